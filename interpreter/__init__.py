@@ -1,0 +1,1 @@
+"""Sentence and client record in, reply out."""

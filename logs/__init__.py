@@ -1,0 +1,1 @@
+"""Writing the dialog log; reading it and other people's logs."""

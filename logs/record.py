@@ -1,0 +1,26 @@
+"""One line of the dialog log."""
+
+import msgspec
+
+FORMAT_VERSION = 1
+
+
+class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
+    v: int
+    # Seconds since the epoch: the clock that the turn saw.
+    time: float
+    bot: str
+    client: str
+    ip: str
+    # The turn's number in this client's record, which seeds its chance.
+    turn: int
+    input: str
+    # One string a sentence.
+    normalized: list[str]
+    reply: str
+    # "file:line" of each rule that fired, outermost first.
+    rules: list[str]
+    fallback: bool
+    duration_ms: float
+    # Searches, commands, refusals, and the cycle of a turn that ran out of budget.
+    notes: list[str] = []

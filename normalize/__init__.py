@@ -1,0 +1,1 @@
+"""Text in, sentences of words out."""

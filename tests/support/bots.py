@@ -1,0 +1,20 @@
+def write_bot(folder, files):
+    """Write a bot from a table of file name to text or bytes, and return its folder."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def category(pattern, template, that=None):
+    context = f"<that>{that}</that>" if that else ""
+    return (
+        f"<category><pattern>{pattern}</pattern>{context}<template>{template}</template></category>"
+    )
+
+
+def aiml(rules):
+    """An AIML file, a category a line from line 2, from a table of pattern to template."""
+    lines = [category(*rule) for rule in rules.items()] if isinstance(rules, dict) else rules
+    return "\n".join(["<aiml>", *lines, "</aiml>\n"])

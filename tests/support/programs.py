@@ -1,0 +1,28 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+DINAH = [sys.executable, "-P", "-m", "dinah.tools"]
+
+
+def run_dinah(*arguments, stdin="", **options):
+    """Run the real command line and return the finished process."""
+    return subprocess.run(
+        [*DINAH, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8" if isinstance(stdin, str) else None,
+        timeout=120,
+        **options,
+    )
+
+
+def require_program(*names):
+    """The path of the first of these that is installed. Without one: skip, or fail in CI."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
