@@ -1,0 +1,1 @@
+"""The HTTP front: routes, identity, the chat page and the widget. It holds no bot state."""
