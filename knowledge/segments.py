@@ -1,0 +1,104 @@
+"""Append-only files of lines, each with one writer: what the dialog log and the lessons use.
+
+A writer never reopens a file. So a torn line is always a file's last, and a file that its writer
+has closed can be rewritten by someone else.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .disk import APPEND, append, make_folder, replacing, sync_folder
+
+SUFFIX = ".jsonl"
+
+
+def segments(folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"*{SUFFIX}"))
+
+
+def series_of(path: Path) -> str:
+    return path.stem.rpartition(".")[0]
+
+
+class SegmentWriter:
+    """Writes to `SERIES.NUMBER.jsonl`, taking the next number each time it opens a series."""
+
+    def __init__(self, folder: Path, sync: bool = False) -> None:
+        self._folder = folder
+        self._sync = sync
+        self._series = ""
+        self._descriptor = -1
+        self._size = 0
+
+    def write(self, series: str, lines: bytes) -> None:
+        """All of `lines` are written, or none."""
+        if series != self._series:
+            self._open(series)
+        append(self._descriptor, lines, self._size, self._sync)
+        self._size += len(lines)
+
+    def _open(self, series: str) -> None:
+        self.close()
+        make_folder(self._folder, self._sync)
+        taken = (path.suffixes[-2][1:] for path in self._folder.glob(f"{series}.*{SUFFIX}"))
+        number = max((int(digits) for digits in taken if digits.isdecimal()), default=0)
+        while self._descriptor < 0:
+            number += 1
+            with suppress(FileExistsError):
+                path = self._folder / f"{series}.{number:06}{SUFFIX}"
+                self._descriptor = os.open(path, APPEND | os.O_EXCL, 0o600)
+        self._series, self._size = series, 0
+        if self._sync:
+            sync_folder(self._folder)
+
+    def close(self) -> None:
+        if self._descriptor >= 0:
+            os.close(self._descriptor)
+        self._series, self._descriptor = "", -1
+
+
+class SegmentFollower:
+    """Gives each whole line of a folder once, as lines arrive."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._places: dict[Path, tuple[int, int]] = {}
+
+    def skip_to_end(self) -> None:
+        for path in segments(self._folder):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                self._places[path] = status.st_ino, status.st_size
+
+    def new_lines(self, repeat_rewritten: bool = False) -> Iterator[bytes]:
+        for path in segments(self._folder):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                inode, offset = self._places.get(path, (status.st_ino, 0))
+                if inode != status.st_ino or offset > status.st_size:
+                    offset = 0 if repeat_rewritten else status.st_size
+                if offset < status.st_size:
+                    with path.open("rb") as file:
+                        file.seek(offset)
+                        for line in file:
+                            if line.endswith(b"\n"):
+                                offset += len(line)
+                                yield line
+                self._places[path] = status.st_ino, offset
+
+
+def erase_lines(paths: list[Path], unwanted: Callable[[bytes], bool]) -> int:
+    """Rewrite closed files without some lines, and count those."""
+    erased = 0
+    for path in paths:
+        # Retention may remove a file at any moment.
+        with suppress(FileNotFoundError):
+            with path.open("rb") as old:
+                found = sum(map(unwanted, old))
+            if found:
+                with replacing(path, sync=True) as new, path.open("rb") as old:
+                    new.writelines(line for line in old if not unwanted(line))
+                erased += found
+    return erased
