@@ -7,6 +7,9 @@ import msgspec
 KIB = 1024
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 
+# All of a bot's files, unpacked. No bot may raise this for itself; DINAH_BOT_BYTES does.
+BOT_BYTES = 512 * KIB * KIB
+
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     input_bytes: Positive = 8 * KIB
@@ -18,4 +21,3 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     steps: Positive = 200_000
     outside_calls: Positive = 8
     template_depth: Annotated[int, msgspec.Meta(gt=0, le=200)] = 100
-    unpacked_zip_bytes: Positive = 512 * KIB * KIB

@@ -1,0 +1,59 @@
+"""Cutting a text into sentences."""
+
+import re
+
+from .english import ABBREVIATIONS, SENTENCE_OPENERS
+from .words import is_unspaced
+
+END_MARKS = ".!?。？！।॥؟۔።‼⁇⁈⁉．｡။។։"
+
+_NEXT_WORD = re.compile(r" ?(\w+)(\.?)")
+_INITIALISM = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
+_URL = re.compile(r"(?i:https?://|www\.)")
+_LOOK_BACK = 200
+
+
+class Splitter:
+    def __init__(self, marks: str) -> None:
+        self._ends = re.compile(f"([{re.escape(marks)}]+)[\"'”’»」)]*" if marks else "(?!)")
+
+    def split(self, text: str) -> list[tuple[str, str]]:
+        """Each sentence of a tidy text, with its end mark."""
+        sentences = []
+        start = 0
+        for end in self._ends.finditer(text):
+            if end.end() == len(text) or _ends_sentence(text, end):
+                sentences.append((text[start : end.start()].strip(), end[1]))
+                start = end.end()
+        if start < len(text):
+            sentences.append((text[start:].strip(), ""))
+        return sentences
+
+
+def _ends_sentence(text: str, end: re.Match[str]) -> bool:
+    following = text[end.end()]
+    earlier, _, word = text[max(0, end.start() - _LOOK_BACK) : end.start()].rpartition(" ")
+    if following != " " and end[1].isascii() and _URL.search(word):
+        return False
+    if end[0] == "．":
+        return not (following.isdigit() and word[-1:].isdigit())
+    if end[0] != ".":
+        return True
+    next_word = _NEXT_WORD.match(text, end.end())
+    if following != " ":
+        if next_word is None or is_unspaced(following):
+            return True
+        # A forgotten space, as in "Hello.How are you", but not a number, an address or "U.S.A".
+        is_address = "@" in word or "@" in text[end.end() : end.end() + 64].partition(" ")[0]
+        opens = next_word[1].istitle() and next_word[1].isalpha()
+        if is_address or not opens or (len(next_word[1]) == 1 and len(word.split(".")[-1]) == 1):
+            return False
+    if next_word is None or next_word[1] in SENTENCE_OPENERS:
+        return True
+    word = word.lstrip("(\"'")
+    if len(word) == 1 and word.isupper() and word != "I":
+        # An initial, as in "Ida B. Wells" and "E. M. Forster".
+        before_initial = len(next_word[1]) == 1 and bool(next_word[2])
+        previous = earlier.rpartition(" ")[2]
+        return not (before_initial or (previous.istitle() and next_word[1].istitle()))
+    return not (word.upper() in ABBREVIATIONS or _INITIALISM.fullmatch(word))
