@@ -24,7 +24,7 @@ class HttpSettings:
     proxy_header: str = "X-Forwarded-For"
     cors_origins: frozenset[str] = frozenset()
     # Where the chat page may load a bot's pictures and videos from, besides this server.
-    media_origins: Sequence[str] = ("https:",)
+    media_origins: Sequence[str] = ("https:", "http:")
     show_rules: Literal["loopback", "everyone", "nobody"] = "loopback"
     metrics_token: str | None = field(default=None, repr=False)
 

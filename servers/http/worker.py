@@ -1,0 +1,135 @@
+"""One HTTP worker: its connections, their time limits, and a stop that loses no turn."""
+
+import asyncio
+import contextlib
+import logging
+import socket
+from typing import Any, cast
+
+from aiohttp import web
+from aiohttp.http_exceptions import LineTooLong
+
+from .backend import Backend
+from .fields import FORM_BYTES, too_long
+from .identity import caller_at
+from .responses import bad_request, plain_error
+from .routes import Router
+from .settings import HttpSettings
+
+log = logging.getLogger("dinah.http")
+
+BACKLOG = 2048
+# On stopping, how long a connection gets to deliver a request that is already on its way.
+GRACE_SECONDS = 0.1
+
+
+async def serve_http(
+    listener: socket.socket, settings: HttpSettings, stopping: asyncio.Event
+) -> None:
+    """Serve until `stopping` is set, then finish the requests in flight."""
+    backend = Backend(settings)
+    worker = Worker(backend)
+    tls: dict[str, Any] = {"ssl": settings.tls, "ssl_handshake_timeout": settings.idle_timeout}
+    server = await asyncio.get_running_loop().create_server(
+        lambda: Connection(worker), sock=listener, backlog=BACKLOG, **(tls if settings.tls else {})
+    )
+    try:
+        while not stopping.is_set():
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(stopping.wait(), worker.tick)
+            worker.drop_idle_connections()
+    finally:
+        server.close()
+        await worker.finish()
+        await backend.aitp.close()
+
+
+class Worker:
+    def __init__(self, backend: Backend) -> None:
+        self.settings = backend.settings
+        self.server = web.Server(self._handle)
+        self.tick = min(1.0, self.settings.idle_timeout / 4)
+        self.transports: dict[Connection, asyncio.Transport] = {}
+        self._router = Router(backend)
+        self._stopping = False
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        connection = cast(Connection, request.protocol)
+        connection.busy = True
+        response = await self._router.answer(request, connection.peer)
+        connection.busy = False
+        connection.idle_ticks = 0
+        if self._stopping:
+            response.force_close()
+        if self.settings.count_response:
+            self.settings.count_response(response.status)
+        return response
+
+    def drop_idle_connections(self) -> None:
+        """One sweep stands for a timer on each connection. Only a whole request resets the
+        count, so it also ends those that dribble their headers or never read a response."""
+        for connection, transport in list(self.transports.items()):
+            if not connection.busy:
+                connection.idle_ticks += 1
+                if (connection.idle_ticks - 1) * self.tick >= self.settings.idle_timeout:
+                    transport.abort()
+
+    async def finish(self) -> None:
+        self._stopping = True
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(self.settings.turn_timeout + 2):
+                while self.transports:
+                    await asyncio.sleep(GRACE_SECONDS)
+                    if not any(connection.busy for connection in self.transports):
+                        break
+        await self.server.shutdown(GRACE_SECONDS * 10)
+
+
+class Connection(web.RequestHandler):
+    __slots__ = ("busy", "idle_ticks", "peer", "worker")
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(
+            worker.server,
+            loop=asyncio.get_running_loop(),
+            logger=log,
+            access_log=None,  # type: ignore[arg-type]
+            auto_decompress=False,
+            max_line_size=FORM_BYTES,
+            max_field_size=16 * 1024,
+            # Later than the sweep, which also covers what aiohttp's own timer does not.
+            keepalive_timeout=worker.settings.idle_timeout * 2,
+        )
+        self.worker = worker
+        self.busy = False
+        self.idle_ticks = 0
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        # A peer that has already hung up has no name.
+        self.peer = caller_at((transport.get_extra_info("peername") or ["0.0.0.0"])[0])
+        self.worker.transports[self] = cast(asyncio.Transport, transport)
+        super().connection_made(transport)
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        self.worker.transports.pop(self, None)
+        super().connection_lost(exc)
+
+    def handle_error(
+        self,
+        request: web.BaseRequest,
+        status: int = 500,
+        exc: BaseException | None = None,
+        message: str | None = None,
+    ) -> web.StreamResponse:
+        """A request that cannot be parsed is the peer's fault: say so, and log no traceback."""
+        if status != 400:
+            return super().handle_error(request, status, exc, message)
+        if isinstance(exc, LineTooLong):
+            refusal = too_long("address or header", int(exc.args[1]))
+        else:
+            refusal = bad_request("this is not a valid HTTP request")
+        response = plain_error(request, refusal)
+        response.force_close()
+        if self.worker.settings.count_response:
+            self.worker.settings.count_response(response.status)
+        return response
