@@ -1,1 +1,7 @@
-"""Sentence and client record in, reply out."""
+"""Sentence and client record in, reply out. These names are the public library."""
+
+from ..knowledge.errors import BotError, DinahError, InputTooLong
+from .bot import Bot
+from .reply import Reply, TraceStep
+
+__all__ = ["Bot", "BotError", "DinahError", "InputTooLong", "Reply", "TraceStep"]

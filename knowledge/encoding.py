@@ -45,14 +45,21 @@ def declared_codec(data: bytes) -> str | None:
     return legacy_codec(declaration[1].decode()) if declaration else None
 
 
-def _decode(data: bytes, fallback: str) -> str:
+def wide_codec(data: bytes) -> str | None:
+    """The kind of UTF-16 or UTF-32 that a file starts in, if any."""
     for bom, codec in _BOMS:
         if data.startswith(bom):
-            return data.decode(codec, "replace")
+            return codec
     # UTF-16 without a BOM shows as a zero beside each ASCII character.
     even, odd = data[0:2000:2].count(0), data[1:2000:2].count(0)
     if abs(even - odd) > min(len(data), 2000) / 10:
-        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def _decode(data: bytes, fallback: str) -> str:
+    if wide := wide_codec(data):
+        return data.decode(wide, "replace")
     try:
         return data.decode()
     except UnicodeDecodeError:

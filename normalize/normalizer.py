@@ -37,6 +37,17 @@ class Normalizer:
             Sentence([], text, "", [])
         ]
 
+    def last_sentence(self, text: str) -> Sentence | None:
+        """The last of `sentences` that has words, without the work of reading the others."""
+        for part in reversed(self._splitter.split(self.substitute(text))):
+            if (sentence := self._sentence(*part)).words:
+                return sentence
+        return None
+
+    def split(self, text: str) -> list[tuple[str, str]]:
+        """Each sentence as it was written, with its end mark."""
+        return self._splitter.split(tidy(text))
+
     def phrase(self, text: str) -> Sentence:
         """The whole text as one sentence, whatever end marks it holds."""
         if self._substitutions is not None:

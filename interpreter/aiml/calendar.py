@@ -1,0 +1,120 @@
+"""Writing and reading dates in the forms that AIML authors use."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone, tzinfo
+
+_DEFAULT_FORMAT = "%a %b %d %H:%M:%S %Z %Y"
+# Tried when a date does not fit the format that its author gave.
+_COMMON_FORMATS = ("%B %d %Y", "%d %B %Y", "%b %d %Y", "%Y-%m-%d", "%m/%d/%Y", "%B %d", "%d %B")
+_DIRECTIVE = re.compile(r"%(-?)[EO]?(.)")
+_OFFSET = re.compile(r"(?:GMT|UTC)?\s*([+-]?)(\d{1,2})(?::?(\d\d)|(\.\d{1,2}))?", re.I)
+# Not every platform's strftime has these.
+_SHORTHANDS = {"D": "%m/%d/%y", "F": "%Y-%m-%d", "T": "%H:%M:%S", "R": "%H:%M", "r": "%I:%M:%S %p"}
+_SHORTHANDS |= {"e": "%-d", "k": "%-H", "l": "%-I", "h": "%b", "n": " ", "t": " "}
+_PORTABLE = frozenset("aAwdbBmyYHIpMSfzZjUWcxXGuV%")
+_LOCAL_NAMES = {"A": "EEEE", "a": "EEE", "B": "MMMM", "b": "MMM", "p": "a"}
+
+# For each of Java's pattern letters: the directive for one of it, two, three and more.
+_JAVA = {
+    "y": ("%Y", "%y", "%Y"),
+    "Y": ("%Y", "%y", "%Y"),
+    "M": ("%-m", "%m", "%b", "%B"),
+    "E": ("%a", "%a", "%a", "%A"),
+    "d": ("%-d", "%d"),
+    "D": ("%-j", "%j"),
+    "H": ("%-H", "%H"),
+    "h": ("%-I", "%I"),
+    "m": ("%-M", "%M"),
+    "s": ("%-S", "%S"),
+    "w": ("%-V", "%V"),
+    **{
+        letter: (form,)
+        for letter, form in zip("auzZX", ("%p", "%u", "%Z", "%z", "%z"), strict=True)
+    },
+}
+_JAVA_PIECE = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
+_SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_MONTHS_IN = {"month": 1, "year": 12}
+
+
+def from_java_format(pattern: str) -> str:
+    def translate(piece: re.Match[str]) -> str:
+        if forms := _JAVA.get(piece[2]):
+            return forms[min(len(piece[0]), len(forms)) - 1]
+        literal = piece[0] if piece[1] is None else piece[1] or "'"
+        return literal.replace("%", "%%")
+
+    return _JAVA_PIECE.sub(translate, pattern)
+
+
+def moment(seconds: float, zone: str) -> datetime:
+    """`zone` is hours east of UTC, or a name such as Asia/Kathmandu. Else the server's own."""
+    return datetime.fromtimestamp(seconds).astimezone(_zone(zone) if zone else None)
+
+
+def _zone(name: str) -> tzinfo | None:
+    from zoneinfo import ZoneInfo
+
+    with suppress(KeyError, ValueError, OSError):
+        if not (offset := _OFFSET.fullmatch(name)):
+            return ZoneInfo(name)
+        span = timedelta(hours=int(offset[2]) + float(offset[4] or 0), minutes=int(offset[3] or 0))
+        return timezone(-span if offset[1] == "-" else span)
+    return None
+
+
+def format_date(when: datetime, form: str, locale: str = "") -> str:
+    def fill(directive: re.Match[str]) -> str:
+        letter = directive[2]
+        if letter in _SHORTHANDS:
+            return format_date(when, _SHORTHANDS[letter], locale)
+        if letter not in _PORTABLE:
+            return directive[0]
+        text = _localized(when, letter, locale) or when.strftime(f"%{letter}")
+        return (text.lstrip("0") or "0") if directive[1] else text
+
+    return _DIRECTIVE.sub(fill, form or _DEFAULT_FORMAT)
+
+
+def _localized(when: datetime, letter: str, name: str) -> str | None:
+    # strftime already speaks American English, and spares such bots a slow import.
+    if not name or name in ("en", "en_US") or letter not in (*_LOCAL_NAMES, "c", "x", "X"):
+        return None
+    from babel import Locale, UnknownLocaleError, dates
+
+    try:
+        locale = Locale.parse(name.partition(".")[0].replace("-", "_"))
+    except (UnknownLocaleError, ValueError):
+        return None
+    if letter == "x":
+        return dates.format_date(when, "short", locale)
+    if letter == "X":
+        return dates.format_time(when, locale=locale)
+    return dates.format_datetime(when, _LOCAL_NAMES.get(letter, "medium"), locale=locale)
+
+
+def parse_date(text: str, form: str, today: datetime) -> datetime | None:
+    """A date with no year is in this year. No text at all is today."""
+    if not text:
+        return today
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,", " ", text[:100], flags=re.I)
+    own = _DIRECTIVE.sub(lambda found: _SHORTHANDS.get(found[2], found[0]), form or _DEFAULT_FORMAT)
+    for candidate in (own.replace("%-", "%").replace(",", " "), *_COMMON_FORMATS):
+        has_year = re.search("%[Yycx]", candidate)
+        with suppress(ValueError, re.error):
+            dated = text if has_year else f"{text} {today.year}"
+            full = candidate if has_year else f"{candidate} %Y"
+            return datetime.strptime(" ".join(dated.split()), full.strip()).replace(tzinfo=None)
+    return None
+
+
+def between(start: datetime, end: datetime, style: str) -> int | None:
+    """Whole units, negative if `end` comes first."""
+    unit = style.lower().removesuffix("s")
+    sign, (start, end) = -1 if end < start else 1, sorted((start, end))
+    if unit in _SECONDS_IN:
+        return sign * int((end - start).total_seconds() // _SECONDS_IN[unit])
+    months = (end.year - start.year) * 12 + end.month - start.month
+    months -= (end.day, end.time()) < (start.day, start.time())
+    return sign * (months // _MONTHS_IN[unit]) if unit in _MONTHS_IN else None

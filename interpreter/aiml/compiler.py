@@ -1,0 +1,156 @@
+"""Putting AIML files into a brain: their rules, and the trie that finds them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...knowledge.problems import Severity
+from ...knowledge.sources import Source
+from ..builder import BrainBuilder
+from .aimlif import csv_pieces
+from .nodes import Nodes, cost
+from .patterns import (
+    ANYTHING,
+    LONGEST_PATTERN,
+    WILDCARDS,
+    Key,
+    is_catch_all,
+    parse_pattern,
+    punctuation_words,
+    write_pattern,
+)
+from .reader import Category, CategoryReader
+from .scanner import Scanner
+from .tables import compile_tables
+from .trie import RULE, Trie, end_of, pack
+from .xml_tree import BrokenXml, XmlReader
+
+_WILDCARD_KEYS = frozenset(WILDCARDS.values())
+
+
+class AimlCompiler:
+    def __init__(self, builder: BrainBuilder) -> None:
+        self._builder = builder
+        self._normalizer = builder.normalizer
+        self._properties = builder.tables.properties
+        self._xml = XmlReader(builder.settings.limits.template_depth)
+        self._root: Trie = {}
+        self._words: set[Key] = set()
+        self._size = 0
+        # Rules whose pattern normalization changed.
+        self._rewritten: set[int] = set()
+
+    def compile(self, sources: list[Source]) -> None:
+        for source in sources:
+            for category in self._categories(source):
+                self._add(source.name, category)
+        members = (member for set_ in self._builder.tables.sets.values() for member in set_)
+        self._words.update(" ".join(members).upper().split())
+        self._builder.put("aiml vocabulary", sum(isinstance(key, str) for key in self._words))
+        self._builder.put("aiml size", self._size)
+        pack(self._root)
+        self._builder.put("aiml trie", self._root)
+        compile_tables(self._builder.tables, self._normalizer, self._builder.put)
+
+    def _categories(self, source: Source) -> Iterator[Category]:
+        text = self._builder.text(source)
+        report = partial(self._builder.report, source.name)
+        scanner, reader = Scanner(text, report), CategoryReader(report)
+        for piece in csv_pieces(text, report) if source.path.suffix == ".csv" else scanner.pieces():
+            try:
+                element = self._xml.read(piece, scanner.entities, report)
+            except BrokenXml as error:
+                report(error.line, "error", f"{error}; the category is skipped", "broken XML")
+                continue
+            for sample in piece.samples:
+                self._builder.add_sample(sample, source.name, piece.line)
+            yield from reader.read(element, piece.topic)
+
+    def _add(self, file: str, category: Category) -> None:
+        def skip(severity: Severity, message: str, kind: str) -> None:
+            self._builder.rule_count += severity == "warning"
+            self._builder.report(file, category.line, severity, message, kind)
+
+        pattern = self._pattern(category.pattern)
+        that, topic = (
+            self._context(self._last_sentence(category.that)),
+            self._context(category.topic),
+        )
+        if not (pattern and that and topic):
+            part = "topic" if pattern and that else "that" if pattern else "pattern"
+            return skip("warning", f"the {part} has no words, so it never fires", "never fires")
+        if len(pattern) + len(that) + len(topic) > LONGEST_PATTERN:
+            return skip("error", f"the pattern is longer than {LONGEST_PATTERN} words", "structure")
+        written = write_pattern(pattern)
+        is_rewritten = not _is_written_as(category.pattern, written)
+        if self._only_reduces_to(pattern, category.template, is_rewritten):
+            message = f"once normalized, {written} only reduces to itself, so it is left out"
+            return skip("warning", message, "never fires")
+
+        node = end_of(self._root, [pattern, that, topic])
+        if earlier := node.get(RULE):
+            if is_rewritten and earlier not in self._rewritten:
+                message = f"the pattern is read as {written}, and the rule written so is kept"
+                return skip("warning", message, "duplicate")
+            message = (
+                f"duplicate: {written} replaces the rule at {self._builder.remove_rule(earlier)}"
+            )
+            self._builder.report(file, category.line, "warning", message, "duplicate")
+        self._size += not earlier
+        self._words.update(pattern)
+        node[RULE] = self._builder.add_rule(
+            "aiml",
+            file,
+            category.line,
+            written,
+            (cost(category.template), category.template),
+            that="*" if that is ANYTHING else write_pattern(that),
+            topic="*" if topic is ANYTHING else write_pattern(topic),
+            catch_all=pattern[0] in _WILDCARD_KEYS and is_catch_all(pattern, that, topic),
+        )
+        if is_rewritten:
+            self._rewritten.add(node[RULE])
+        return None
+
+    def _pattern(self, nodes: Nodes) -> list[Key]:
+        if len(nodes) == 1 and isinstance(nodes[0], str) and not any(map(str.isalnum, nodes[0])):
+            keys = parse_pattern(nodes, self._normalizer, self._properties)
+            return self._keys(nodes) if keys else [*punctuation_words(nodes[0])]
+        return self._keys(nodes)
+
+    def _keys(self, nodes: Nodes) -> list[Key]:
+        return parse_pattern(nodes, self._normalizer, self._properties, symbols=True)
+
+    def _context(self, nodes: Nodes) -> list[Key]:
+        if not nodes or all(isinstance(node, str) and not node.strip() for node in nodes):
+            return ANYTHING
+        return parse_pattern(nodes, self._normalizer, self._properties)
+
+    def _last_sentence(self, that: Nodes) -> Nodes:
+        """Only a reply's last sentence is ever matched, though authors paste in all of it."""
+        if len(that) == 1 and isinstance(that[0], str):
+            return [text for text, _ in self._normalizer.split(that[0]) if text][-1:] or that
+        return that
+
+    def _only_reduces_to(self, pattern: list[Key], template: Nodes, is_rewritten: bool) -> bool:
+        """Whether a rule that mends a spelling became a loop, the normalizer mending it too."""
+        if len(template) != 1 or isinstance(template[0], str) or template[0][0] != "srai":
+            return False
+        pieces = template[0][2]
+        if not all(isinstance(piece, str) or piece[0] == "star" for piece in pieces):
+            return False
+        text = "".join(piece if isinstance(piece, str) else " * " for piece in pieces)
+        if not is_rewritten and text.replace("*", "").replace(" ", "").isalnum():
+            return False
+        target = self._keys([text])
+        same = target == [ANYTHING[0] if key in _WILDCARD_KEYS else key for key in pattern]
+        return same and (is_rewritten or not _is_written_as([text], write_pattern(target)))
+
+
+def _is_written_as(nodes: Nodes, normalized: str) -> bool:
+    """Letter case and spacing aside."""
+    if len(nodes) == 1 and nodes[0] == normalized:
+        return True
+    if any(not isinstance(node, str) and node[0] == "bot" for node in nodes):
+        return True
+    source = "".join(n if isinstance(n, str) else f"<set>{n[1]['name']}</set>" for n in nodes)
+    return "".join(source.upper().split()) == normalized.upper().replace(" ", "")

@@ -1,0 +1,138 @@
+"""Walking the trie: at each word `$word`, `#`, `_`, the word, a set, `^`, `*`."""
+
+from marshal import loads
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ...normalize import Sentence
+from ..turn import Turn
+from .patterns import CARET, DOLLAR, SETS, SHARP, STAR, UNDERSCORE
+from .trie import CONTEXT, FORKS, RULE, Trie
+
+if TYPE_CHECKING:
+    from .responder import AimlResponder
+
+INPUT, THAT, TOPIC = range(3)
+_BEFORE_WORD = DOLLAR | SHARP | UNDERSCORE
+
+
+class Match(msgspec.Struct, eq=False, gc=False):
+    """The search through one sentence, and afterwards what the rule's template runs in."""
+
+    aiml: "AimlResponder"
+    turn: Turn
+    sentence: Sentence
+    words: list[str]
+    level: int = INPUT
+    # Start and stop of each wildcard and set, the last first.
+    spans: list[tuple[int, int]] = []
+    # By a wildcard's node: the word from which on it is known to fail. By a set's node and a
+    # word: that it fails there. This keeps the search to nodes times words.
+    failed: dict[Any, int] | None = None
+    following: "Match | None" = None
+    variables: dict[str, str] | None = None
+    # <loop> was reached.
+    loops: bool = False
+
+    def context(self) -> "Match":
+        """The search through the that, or after that through the topic."""
+        if self.following is None:
+            aiml, turn = self.aiml, self.turn
+            sentence = aiml.that(turn) if self.level == INPUT else aiml.topic(turn)
+            self.following = Match(aiml, turn, sentence, sentence.words, self.level + 1)
+        return self.following
+
+
+def walk(node: Trie, at: int, match: Match) -> Any:
+    """The first rule that matches the words from `at` on, or None."""
+    words = match.words
+    end = len(words)
+    while FORKS not in node:
+        if at == end:
+            return node.get(RULE)
+        child = node.get(words[at])
+        if child is None:
+            return None
+        if type(child) is bytes:
+            child = node[words[at]] = loads(child)
+        node = child
+        at += 1
+
+    forks = node[FORKS]
+    if forks & _BEFORE_WORD:
+        if (
+            forks & DOLLAR
+            and at < end
+            and (child := node[DOLLAR].get(words[at]))
+            and (found := walk(child, at + 1, match))
+        ):
+            return found
+        if forks & SHARP and (found := _wildcard(node[SHARP], at, at, match)):
+            return found
+        if (
+            forks & UNDERSCORE
+            and at < end
+            and (found := _wildcard(node[UNDERSCORE], at, at + 1, match))
+        ):
+            return found
+    if at == end:
+        found = walk(node[CONTEXT], 0, match.context()) if forks & CONTEXT else node.get(RULE)
+        if found or not forks & CARET:
+            return found
+        return _wildcard(node[CARET], at, at, match)
+    child = node.get(words[at])
+    if child is not None:
+        if type(child) is bytes:
+            child = node[words[at]] = loads(child)
+        if found := walk(child, at + 1, match):
+            return found
+    if forks & SETS and (found := _sets(node[SETS], at, match)):
+        return found
+    if forks & CARET and (found := _wildcard(node[CARET], at, at, match)):
+        return found
+    return _wildcard(node[STAR], at, at + 1, match) if forks & STAR else None
+
+
+def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
+    """Let a wildcard take the words from `start` up to `first`, then one more at a time."""
+    words = match.words
+    end = len(words)
+    if len(node) == 1 and RULE in node:
+        match.spans.append((start, end))
+        return node[RULE]
+    failed = match.failed
+    if failed is None:
+        failed = match.failed = {}
+    stop = failed.get(id(node), end + 1)
+    if first >= stop:
+        return None
+    failed[id(node)] = first
+    turn = match.turn
+    # Unless a wildcard or set comes next, only a word with a branch is worth a look.
+    tries_every_word = node.get(FORKS, CONTEXT) != CONTEXT
+    turn.steps -= stop - first if tries_every_word else 1 + (stop - first >> 3)
+    if turn.steps < 0:
+        turn.spend(0)
+    for at in range(first, stop):
+        if at == end or tries_every_word or words[at] in node:
+            if found := walk(node, at, match):
+                match.spans.append((start, at))
+                return found
+            turn.steps -= 2
+    return None
+
+
+def _sets(nodes: Trie, start: int, match: Match) -> Any:
+    failed = match.failed
+    if failed is None:
+        failed = match.failed = {}
+    match.turn.spend(len(nodes))
+    for name, node in nodes.items():
+        for stop in match.aiml.tables.set_ends(str(name), match.words, start):
+            if (id(node), stop) not in failed:
+                failed[id(node), stop] = stop
+                if found := walk(node, stop, match):
+                    match.spans.append((start, stop))
+                    return found
+    return None

@@ -1,0 +1,94 @@
+"""Patterns, as the keys that lead through the trie."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from ...normalize import Normalizer
+from ...normalize.words import UNSPACED
+from .nodes import Nodes
+
+# A word is its own key. The others are numbers, which no word can be mistaken for.
+Key = str | int
+# DOLLAR is followed by a word, and SETS by the name of a set.
+DOLLAR, SHARP, UNDERSCORE, SETS, CARET, STAR = 1, 2, 4, 16, 32, 64
+
+WILDCARDS = {"#": SHARP, "_": UNDERSCORE, "^": CARET, "*": STAR}
+ANYTHING: list[Key] = [STAR]
+# Bounds the matcher's recursion.
+LONGEST_PATTERN = 250
+
+_SIGNS = {key: sign for sign, key in WILDCARDS.items()}
+_SPACED = rf"[^\W{UNSPACED}]"
+_SIGN = re.compile(rf"(\*|(?<!{_SPACED})[_#^](?!{_SPACED})|(?<!\S)\$(?=[^\W\d]))")
+_WRITTEN_KEY = re.compile(r"<set>(.*?)</set>|\S+")
+
+
+def parse_pattern(
+    nodes: Nodes, normalizer: Normalizer, properties: Mapping[str, str], *, symbols: bool = False
+) -> list[Key]:
+    """With `symbols`, signs such as + and [ are words that the input must have too."""
+    keys: list[Key] = []
+    for node in nodes:
+        if isinstance(node, str):
+            for number, part in enumerate(_SIGN.split(node)):
+                if number % 2:
+                    keys.append(WILDCARDS.get(part, DOLLAR))
+                elif part and not part.isspace():
+                    sentence = normalizer.phrase(part)
+                    if symbols and sentence.spans is not None:
+                        sentence = normalizer.with_symbols(sentence.text)
+                    if keys[-1:] == [DOLLAR] and not sentence.words:
+                        keys.pop()
+                    keys += sentence.words
+        elif node[0] == "set":
+            keys += SETS, node[1]["name"]
+        elif node[0] == "bot":
+            keys += normalizer.words(properties.get(node[1]["name"], ""))
+        else:  # What <eval> gave: words, whatever signs they hold.
+            keys += normalizer.words("".join(node[2]))
+    return keys
+
+
+def punctuation_words(text: str) -> list[str]:
+    """For a text with no words at all, such as ":-)" or "???"."""
+    return [character for character in text if unicodedata.category(character)[0] in "PS"]
+
+
+def is_symbol(key: Key) -> bool:
+    return isinstance(key, str) and len(key) == 1 and not key.isalnum()
+
+
+def is_catch_all(pattern: list[Key], that: list[Key], topic: list[Key]) -> bool:
+    return all(key in _SIGNS for segment in (pattern, that, topic) for key in segment)
+
+
+def write_pattern(keys: list[Key]) -> str:
+    """The form that traces show and learned rules store. `read_pattern` undoes it."""
+    words = []
+    before: Key = ""
+    for key in keys:
+        if isinstance(key, int):
+            if key in _SIGNS:
+                words.append(_SIGNS[key])
+        elif before == SETS:
+            words.append(f"<set>{key}</set>")
+        elif before == DOLLAR:
+            words.append(f"${key}")
+        else:
+            words.append(f"\\{key}" if key in WILDCARDS else key)
+        before = key
+    return " ".join(words)
+
+
+def read_pattern(text: str) -> list[Key]:
+    keys: list[Key] = []
+    for found in _WRITTEN_KEY.finditer(text):
+        word = found[0]
+        if found[1] is not None:
+            keys += SETS, found[1]
+        elif len(word) > 1 and word[0] in "$\\":
+            keys += (DOLLAR, word[1:]) if word[0] == "$" else (word[1:],)
+        else:
+            keys.append(WILDCARDS.get(word, word))
+    return keys or ANYTHING

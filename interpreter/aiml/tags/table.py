@@ -1,0 +1,78 @@
+"""Turning a template into closures, through the table of tags."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+from ...markup import closing, collapse, opening, plain
+from ..matcher import Match
+from ..nodes import Attributes, Nodes
+
+if TYPE_CHECKING:
+    from ..responder import AimlResponder
+
+Aiml: TypeAlias = "AimlResponder"
+Run = Callable[[Match], str]
+# A text stands for itself.
+Program = str | Run
+Operation = Callable[[Attributes, Nodes, "AimlResponder"], Program]
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def operation(*tags: str) -> Callable[[Operation], Operation]:
+    def enter(build: Operation) -> Operation:
+        OPERATIONS.update(dict.fromkeys(tags, build))
+        return build
+
+    return enter
+
+
+def compile_nodes(nodes: Nodes, aiml: Aiml) -> Program:
+    parts: list[Program] = []
+    for node in nodes:
+        if type(node) is str:
+            parts.append(node)
+        elif build := OPERATIONS.get(node[0]):
+            parts.append(build(node[1], node[2], aiml))
+        else:
+            parts += opening(node[0], node[1]), compile_nodes(node[2], aiml), closing(node[0])
+    if len(parts) <= 1:
+        return parts[0] if parts else ""
+
+    def run(match: Match) -> str:
+        text = ""
+        for part in parts:
+            text += part if type(part) is str else part(match)  # type: ignore[operator]
+            if len(text) > 255:
+                # Text can double at every step, so its growth is work like any other.
+                match.turn.spend(len(text) >> 8)
+        return text
+
+    return run
+
+
+def runnable(program: Program) -> Run:
+    if isinstance(program, str):
+        return lambda match: program
+    return program
+
+
+def content(nodes: Nodes, aiml: Aiml) -> Run:
+    return runnable(compile_nodes(nodes, aiml))
+
+
+def words(nodes: Nodes, aiml: Aiml) -> Run:
+    """Content without markup or spare white space, for an operation that reads it."""
+    run = content(nodes, aiml)
+
+    def run_plainly(match: Match) -> str:
+        text = run(match)
+        match.turn.spend(len(text) >> 1)
+        return collapse(plain(text))
+
+    return run_plainly
+
+
+def attribute(attributes: Attributes, name: str, aiml: Aiml, default: str = "") -> Run:
+    value = attributes.get(name, default)
+    return runnable(value.strip()) if isinstance(value, str) else words(value, aiml)

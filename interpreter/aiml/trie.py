@@ -1,0 +1,74 @@
+"""The trie of patterns: nested dictionaries, built here and walked by the matcher."""
+
+import marshal
+from typing import Any
+
+from .patterns import ANYTHING, DOLLAR, SETS, Key, is_symbol
+
+# A word leads to a node, or to the marshalled bytes of one that no input has reached yet.
+Trie = dict[Key, Any]
+
+# Leads from a pattern's end to the trie of its thats, and from there to that of its topics.
+CONTEXT = 8
+# The rule that ends here. Where there is no CONTEXT, the that and topic left to match are `*`.
+RULE = -1
+# The sum of the keys at this node that are numbers above zero; absent if it has only words.
+FORKS = -2
+# At the root: the trie of the patterns that hold symbols.
+SYMBOLIC = -3
+
+# A subtree of up to this many nodes is unpacked in one go, on first use.
+_PACKED_NODES = 12
+
+
+def end_of(root: Trie, segments: list[list[Key]], owned: set[int] | None = None) -> Trie:
+    """The node for a pattern, that and topic, made if need be. The caller sets its RULE.
+
+    With `owned`, the trie is shared: nodes whose ids are not in that set are copied, not changed.
+    """
+    node = _child(root, SYMBOLIC, owned) if any(map(is_symbol, segments[0])) else root
+    for level, keys in enumerate(segments):
+        if level:
+            if CONTEXT not in node:
+                if all(later == ANYTHING for later in segments[level:]):
+                    break
+                if RULE in node:
+                    spelled_out = _child(_child(node, CONTEXT, owned), ANYTHING[0], owned)
+                    spelled_out[RULE] = node.pop(RULE)
+            node = _child(node, CONTEXT, owned)
+        for key in keys:
+            child = node.get(key) if owned is None else None
+            node = _child(node, key, owned) if child is None else child
+    return node
+
+
+def _child(node: Trie, key: Key, owned: set[int] | None) -> Trie:
+    child: Trie | bytes | None = node.get(key)
+    if child is None:
+        child = {}
+        if isinstance(key, int) and key > 0:
+            node[FORKS] = node.get(FORKS, 0) | key
+    elif isinstance(child, bytes):
+        child = dict(marshal.loads(child))
+    elif owned is not None and id(child) not in owned:
+        child = child.copy()
+    if owned is not None:
+        owned.add(id(child))
+    node[key] = child
+    return child
+
+
+def pack(node: Trie, may_pack: bool = True) -> int:
+    """Marshal the subtrees under words, so that loading costs little. Return the nodes left."""
+    sizes = {
+        key: pack(child, key not in (DOLLAR, SETS))
+        for key, child in node.items()
+        if isinstance(child, dict)
+    }
+    total = 1 + sum(sizes.values())
+    if may_pack and total > _PACKED_NODES:
+        for key, size in sizes.items():
+            if isinstance(key, str):
+                node[key] = marshal.dumps(node[key])
+                total -= size
+    return total

@@ -1,0 +1,125 @@
+"""A compiled bot: one read-only SQLite file that holds all that a turn needs."""
+
+import marshal
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ..knowledge.errors import BotError
+from ..knowledge.problems import Problem
+from ..knowledge.settings import BotSettings
+from ..normalize import Normalizer
+from ..normalize.splitting import END_MARKS
+
+SCHEMA = """
+CREATE TABLE parts (key TEXT PRIMARY KEY, value BLOB);
+CREATE TABLE rules (
+    id INTEGER PRIMARY KEY, language TEXT, file TEXT, line INTEGER,
+    pattern TEXT, that TEXT, topic TEXT, fallback INTEGER, body BLOB
+);
+"""
+_RULES = (
+    "SELECT id, language, file, line, pattern, that, topic, fallback, file || ':' || line, body "
+    "FROM rules"
+)
+_RULE_BY_ID = _RULES + " WHERE id = ?"
+# Bounds a long-running pump's memory, however many rules the bot has.
+_LOADED_RULES = 50_000
+
+
+class Rule(msgspec.Struct, eq=False, gc=False):
+    # From 1. A rule that a client taught has 0.
+    id: int
+    language: str
+    file: str
+    line: int
+    pattern: str
+    that: str
+    topic: str
+    # True for a catch-all, or a rule that the settings list as deflecting.
+    fallback: bool
+    ref: str
+    packed_body: bytes = b""
+    # Where the rule's language keeps what it has made of the body.
+    program: Any = None
+
+    @property
+    def body(self) -> Any:
+        return marshal.loads(self.packed_body)
+
+
+class Sample(NamedTuple):
+    """An input that the author says the rule at this file and line should answer."""
+
+    text: str
+    file: str
+    line: int
+
+
+def make_normalizer(
+    substitutions: dict[str, list[tuple[str, str]]], properties: dict[str, str]
+) -> Normalizer:
+    end_marks = "".join(properties.get("sentence-splitters", END_MARKS).split())
+    return Normalizer(substitutions.get("normal") or None, end_marks)
+
+
+class Brain:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._connection: sqlite3.Connection | None = None
+        self.loaded_rules: dict[int, Rule] = {}
+        try:
+            bot = self.part("bot")
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise BotError(f"the compiled bot {path} cannot be read: {error}") from error
+        self.settings = msgspec.convert(bot["settings"], BotSettings)
+        self.languages: list[str] = bot["languages"]
+        self.properties: dict[str, str] = bot["properties"]
+        self.defaults: dict[str, str] = bot["defaults"]
+        self.substitutions: dict[str, list[tuple[str, str]]] = bot["substitutions"]
+        self.rule_count: int = bot["rule_count"]
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._connection is None:
+            address = f"{self.path.as_uri()}?mode=ro&immutable=1"
+            self._connection = sqlite3.connect(address, uri=True, check_same_thread=False)
+            self._connection.execute(f"PRAGMA mmap_size = {1 << 30}")
+        return self._connection
+
+    def close(self) -> None:
+        """Let go of the file, as one must before forking. It opens again on next use."""
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def part(self, key: str, default: Any = None) -> Any:
+        """What the compiler stored with `BrainBuilder.put`."""
+        row = self.db.execute("SELECT value FROM parts WHERE key = ?", (key,)).fetchone()
+        return default if row is None else marshal.loads(row[0])
+
+    def rule(self, rule_id: int) -> Rule:
+        rule = self.loaded_rules.get(rule_id)
+        if rule is None:
+            if len(self.loaded_rules) >= _LOADED_RULES:
+                self.loaded_rules.clear()
+            rule = Rule(*self.db.execute(_RULE_BY_ID, (rule_id,)).fetchone())
+            self.loaded_rules[rule_id] = rule
+        return rule
+
+    def rules(self) -> Iterator[Rule]:
+        """Every rule that can fire, in the order read."""
+        return (Rule(*row) for row in self.db.execute(_RULES + " ORDER BY id"))
+
+    def body(self, rule_id: int) -> Any:
+        return self.rule(rule_id).body
+
+    def problems(self) -> list[Problem]:
+        return [Problem(*fields) for fields in self.part("problems")]
+
+    def samples(self) -> list[Sample]:
+        return [Sample(*fields) for fields in self.part("samples")]

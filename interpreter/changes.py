@@ -1,0 +1,38 @@
+"""Turning a finished turn's draft into a change that keeps the record within its limit."""
+
+from msgspec.json import encode
+
+from ..knowledge.records import Change, merge_learned
+from .turn import OutOfBudget, Turn
+
+
+def make_change(turn: Turn, reply_text: str) -> Change:
+    record, limits = turn.record, turn.engine.limits
+    keep = limits.history_turns
+    exchange = (turn.text, reply_text)
+    # Sums of encodings count a replaced value twice: cheap, and nearly always enough to decide.
+    size = len(encode((record, exchange, turn.predicates, turn.state, turn.learned)))
+    if size > limits.record_bytes:
+        keep = _exchanges_that_fit(turn, exchange)
+    return Change(record.turns + 1, exchange, keep, turn.predicates, turn.state, turn.learned)
+
+
+def _exchanges_that_fit(turn: Turn, exchange: tuple[str, str]) -> int:
+    """History gives way first, oldest first. If that is not enough, the turn fails."""
+    record, limits = turn.record, turn.engine.limits
+    state = {key: value for key, value in (record.state | turn.state).items() if value is not None}
+    lasting = (
+        record.predicates | turn.predicates,
+        state,
+        merge_learned(record.learned, turn.learned),
+    )
+    room = limits.record_bytes - len(encode(lasting))
+    if room < 0 and (turn.predicates or turn.state or turn.learned):
+        raise OutOfBudget(f"a client record of more than {limits.record_bytes} bytes")
+    keep = 0
+    for kept in (exchange, *reversed(record.history)):
+        room -= len(encode(kept)) + 1
+        if room < 0:
+            break
+        keep += 1
+    return min(keep, limits.history_turns)

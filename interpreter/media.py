@@ -1,0 +1,143 @@
+"""Rich media and out-of-band actions, as data and as text."""
+
+import math
+import re
+from typing import Any
+
+from .elements import EDGE, Content, Element, text_of
+
+MEDIA = frozenset("button reply link image video card carousel delay split list olist".split())
+MEDIA_PARTS = frozenset("text postback url title subtitle item".split())
+
+_LONGEST_DELAY = 30.0
+_SCHEME = re.compile(r"([^/?#]*):")
+_SAFE_SCHEMES = ("http", "https", "mailto", "tel")
+
+Media = dict[str, Any]
+
+
+def safe_url(url: str) -> str:
+    """The URL, or nothing if following it could run code."""
+    url = re.sub(r"[\x00-\x1f]", "", url).strip().replace(" ", "%20")
+    scheme = _SCHEME.match(url)
+    return url if scheme is None or scheme[1].lower() in _SAFE_SCHEMES else ""
+
+
+def read_media(element: Element) -> Media | None:
+    """None for a part, such as `<text>`, that stands outside any media."""
+    kind = element.name.removeprefix("media:")
+    if kind not in MEDIA:
+        return None
+    loose = text_of([child for child in element.children if not _is_media(child)])
+    media: Media = {"type": kind}
+    if kind in ("button", "reply", "link"):
+        url, postback = safe_url(_part(element, "url")), _part(element, "postback")
+        media["text"] = text = _part(element, "text") or loose or postback or url
+        if kind == "link" or (kind == "button" and url):
+            media["url"] = url or ("" if _part(element, "url") else safe_url(loose))
+        else:
+            media["postback"] = postback or text
+    elif kind in ("image", "video"):
+        media["url"] = safe_url(_part(element, "url") or element.attributes.get("src") or loose)
+    elif kind == "card":
+        images = _all(element, "image")
+        media["image"] = images[0]["url"] if images else safe_url(_part(element, "image"))
+        media |= {part: _part(element, part) for part in ("title", "subtitle")}
+        media["buttons"] = _all(element, "button")
+    elif kind == "carousel":
+        media["cards"] = _all(element, "card")
+    elif kind == "delay":
+        media["seconds"] = _seconds(_part(element, "seconds") or loose)
+    elif kind != "split":
+        media["items"] = [_item(item) for item in element.named("media:item")]
+    return media
+
+
+def read_actions(content: Content) -> list[dict[str, Any]]:
+    actions = []
+    for child in content:
+        if isinstance(child, Element) and child.name == "oob":
+            inside = [part for part in child.children if isinstance(part, Element)] or [child]
+            actions += [{"type": "oob", **_action(part)} for part in inside]
+        elif isinstance(child, Element):
+            actions += read_actions(child.children)
+    return actions
+
+
+def spell_out(element: Element) -> str | None:
+    """What a client who sees only text gets in place of the media."""
+    media = read_media(element)
+    return None if media is None else _spell(media)
+
+
+def leave_out(element: Element) -> str | None:
+    """Lists are part of what the bot said. Buttons and pictures are not."""
+    media = read_media(element)
+    if media is None or "items" in media:
+        return spell_out(element)
+    return str(media["text"]) if media["type"] == "link" else " "
+
+
+def _spell(media: Media) -> str:
+    kind = media["type"]
+    if kind == "card":
+        lines = [media["title"], media["subtitle"], _spell_all(media["buttons"])]
+    elif kind == "carousel":
+        lines = [_spell(card) for card in media["cards"]]
+    elif "items" in media:
+        lines = [
+            ("- " if kind == "list" else f"{n}. ") + item["text"] + _spell_all(item["media"])
+            for n, item in enumerate(media["items"], 1)
+        ]
+    elif "text" in media:
+        url = media.get("url")
+        label = f"{media['text']} ({url})" if url and url != media["text"] else media["text"]
+        return str(label) if kind == "link" else f" [{label}] "
+    else:
+        return f" {media['url']} " if "url" in media else EDGE
+    return EDGE + EDGE.join(lines) + EDGE
+
+
+def _spell_all(media: list[Media]) -> str:
+    return "".join(map(_spell, media))
+
+
+def _is_media(child: Element | str) -> bool:
+    return isinstance(child, Element) and child.name.startswith("media:")
+
+
+def _part(element: Element, name: str) -> str:
+    parts = element.named(f"media:{name}")
+    return text_of(parts[0].children) if parts else element.attributes.get(name, "")
+
+
+def _all(element: Element, kind: str) -> list[Media]:
+    return list(filter(None, map(read_media, element.named(f"media:{kind}"))))
+
+
+def _item(item: Element) -> Media:
+    media: list[Media] = []
+
+    def take(element: Element) -> str | None:
+        found = read_media(element)
+        media.extend(filter(None, [found]))
+        return " " if found else None
+
+    return {"text": text_of(item.children, take), "media": media}
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        return 1.0
+    return 1.0 if math.isnan(seconds) else min(max(seconds, 0.0), _LONGEST_DELAY)
+
+
+def _action(element: Element) -> dict[str, Any]:
+    return {
+        "name": element.name.rpartition(":")[2],
+        "text": text_of([child for child in element.children if isinstance(child, str)]),
+        "attributes": element.attributes,
+        "children": [_action(child) for child in element.children if isinstance(child, Element)],
+    }

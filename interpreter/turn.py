@@ -1,0 +1,198 @@
+"""One turn in progress: the draft of the record, the budget, chance, and recursion."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import msgspec
+
+from ..knowledge.records import ClientRecord, LearnedRule, merge_learned
+from ..normalize import Sentence
+from ..normalize.words import only_text
+from .brain import Rule
+from .markup import OPEN, plain
+from .outside import Answers, Call, NeedsAnswer
+from .reply import TraceStep
+
+if TYPE_CHECKING:
+    from .engine import Engine
+
+Option = TypeVar("Option")
+
+# What matching a short sentence and starting its template costs.
+_STEPS_PER_SENTENCE = 10
+
+
+class OutOfBudget(Exception):
+    """The turn has passed a limit, which the message names. Nothing that it did is kept."""
+
+
+class Turn(msgspec.Struct, eq=False):
+    engine: "Engine"
+    # Never changed. The draft is the tables below, laid over it.
+    record: ClientRecord
+    client: str
+    text: str
+    sentences: list[Sentence]
+    now: float
+    ip: str
+    host: str
+    answers: Answers | None
+    # None unless a trace was asked for.
+    trace: list[TraceStep] | None
+    # What is left of the budget.
+    steps: int
+
+    predicates: dict[str, str] = {}
+    state: dict[str, Any] = {}
+    learned: list[LearnedRule] = []
+    actions: list[dict[str, Any]] = []
+    fired: list[Rule] = []
+    notes: list[str] = []
+    # Whatever a language wants to keep until the turn ends, under its name.
+    scratch: dict[str, Any] = {}
+    fallback: bool = False
+    # A reduction found no rule.
+    dead_end: bool = False
+    # Which of `sentences` is being answered.
+    position: int = 0
+    depth: int = 0
+    deepest: int = 0
+    draws: int = 0
+    calls: int = 0
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise OutOfBudget(f"more than {self.engine.limits.steps} steps")
+
+    def get(self, name: str) -> str | None:
+        """A predicate, else the bot's default for it, else None."""
+        value = self.predicates.get(name)
+        if value is None:
+            value = self.record.predicates.get(name)
+        return self.engine.brain.defaults.get(name) if value is None else value
+
+    def set(self, name: str, value: str) -> None:
+        self.predicates[name] = value if value.isascii() else plain(value)
+
+    def get_state(self, key: str, default: Any = None) -> Any:
+        """A counter or queue. It may be the record's own: do not change it in place."""
+        value = self.state[key] if key in self.state else self.record.state.get(key)
+        return default if value is None else value
+
+    def set_state(self, key: str, value: Any) -> None:
+        """`value` must come back from JSON as it went in. None removes the key."""
+        self.state[key] = value
+
+    def choose(self, options: Sequence[Option]) -> Option:
+        self.draws += 1
+        source = f"{self.engine.seed} {self.record.turns} {self.draws} {self.client}"
+        chance = blake2b(source.encode(errors="replace"), digest_size=8).digest()
+        return options[int.from_bytes(chance) % len(options)]
+
+    def fire(
+        self,
+        rule: Rule,
+        sentence: Sentence,
+        captures: Sequence[str] = (),
+        details: dict[str, str] | None = None,
+    ) -> None:
+        """Record that a rule answers. Only a trace reads `captures` and `details`."""
+        self.fired.append(rule)
+        if rule.fallback:
+            self.fallback = True
+        if self.trace is not None:
+            where = rule.pattern, rule.that, rule.topic, rule.file, rule.line, rule.language
+            step = TraceStep(sentence.normalized, *where, self.depth, list(captures), details or {})
+            self.trace.append(step)
+
+    def reduce(self, text: str) -> str:
+        """The whole bot's answer to a text: `srai`, `sr()` and `^respond`."""
+        self.steps -= len(text) >> 1
+        if self.steps < 0:
+            self.spend(0)
+        sentences = self.engine.normalizer.sentences(text if text.isascii() else plain(text))
+        if len(sentences) == 1:
+            return self.reduce_sentence(sentences[0])
+        return " ".join(filter(None, [self.reduce_sentence(sentence) for sentence in sentences]))
+
+    def reduce_sentence(self, sentence: Sentence) -> str:
+        if not sentence.text:
+            return ""
+        self.steps -= _STEPS_PER_SENTENCE
+        if self.steps < 0:
+            self.spend(0)
+        self.depth += 1
+        if self.depth > self.deepest:
+            self.deepest = self.depth
+            if self.depth > self.engine.limits.recursion_depth:
+                raise OutOfBudget(f"more than {self.engine.limits.recursion_depth} reductions deep")
+        try:
+            answer = self.engine.answer(self, sentence)
+        finally:
+            self.depth -= 1
+        if answer is None:
+            self.dead_end = True
+            return ""
+        return answer.strip()
+
+    def ask(
+        self, kind: Literal["service", "bot", "command"], target: str, *words: str
+    ) -> str | None:
+        """An outside answer, or None if the call is refused or fails. May stop the turn."""
+        engine = self.engine
+        allowed = {"service": engine.settings.services, "bot": engine.peers}.get(
+            kind, engine.commands
+        )
+        described = f"{kind} {target!r:.80}"
+        if self.answers is None or target not in allowed:
+            self.note(f"{described} refused: it is not among those allowed")
+            return None
+        self.calls += 1
+        if self.calls > engine.limits.outside_calls:
+            self.note(f"{described} refused: more than {engine.limits.outside_calls} calls a turn")
+            return None
+        call = Call(kind, target, words, self.calls)
+        if call not in self.answers:
+            raise NeedsAnswer(call)
+        answer = self.answers[call]
+        self.note(f"{described} {'failed' if answer is None else 'answered'}: {list(words)!r:.200}")
+        return None if answer is None else only_text(answer).strip()
+
+    def learn(self, rule: LearnedRule, *, offer_to_all: bool = False) -> None:
+        """Teach this client's bot at once, and perhaps offer the rule to every client."""
+        self.spend(100 + len(self.learned))
+        if offer_to_all and self.engine.settings.learning != "off":
+            origin = (self.engine.name, self.client, self.record.turns, self.now, rule)
+            lesson = blake2b(repr(origin).encode(), digest_size=6).hexdigest()
+            rule = msgspec.structs.replace(rule, lesson=lesson)
+        self.learned = merge_learned(self.learned, [rule])
+
+    def gossip(self, text: str) -> None:
+        """Offer a remark to every client. The 1998 language's `search()` finds it."""
+        if text := plain(text) if OPEN in text else text.strip():
+            self.learn(LearnedRule("gossip", text, text, text), offer_to_all=True)
+
+    def own_rules(self) -> list[LearnedRule]:
+        """What this client has taught, oldest first. It outranks `engine.shared`."""
+        rules = merge_learned(self.record.learned, self.learned)
+        return [rule for rule in rules if rule.lesson not in self.engine.dropped]
+
+    def note(self, text: str) -> None:
+        """Add a remark to the turn's line in the dialog log."""
+        if len(self.notes) < 20:
+            self.notes.append(text)
+
+    def checkpoint(self) -> tuple[Any, ...]:
+        """For `undo`, when a rule may turn out not to have matched."""
+        self.spend(2 + (len(self.predicates) + len(self.state)) // 16)
+        lengths = len(self.actions), len(self.fired)
+        return self.predicates.copy(), self.state.copy(), self.learned, self.fallback, *lengths
+
+    def undo(self, checkpoint: tuple[Any, ...]) -> None:
+        predicates, state, self.learned, self.fallback, actions, fired = checkpoint
+        self.predicates, self.state = predicates.copy(), state.copy()
+        del self.actions[actions:], self.fired[fired:]
+        if self.trace is not None:
+            del self.trace[fired:]
