@@ -1,6 +1,9 @@
 """Bytes in, lines out, with no I/O: the one framing for sockets and pipes."""
 
 import sys
+from collections import deque
+
+_START_BYTES = 600
 
 
 class LineFramer:
@@ -10,6 +13,8 @@ class LineFramer:
         self.limit = limit
         self._partial = bytearray()
         self._skipping = False
+        # How each overlong line began, oldest first, for a caller that wants to say which it was.
+        self.overlong: deque[bytes] = deque(maxlen=64)
 
     def feed(self, data: bytes) -> list[bytes | None]:
         """The lines that `data` completes, without their ends.
@@ -31,11 +36,13 @@ class LineFramer:
                 found = [line.removesuffix(b"\r") for line in found]
             if len(whole) > self.limit:
                 lines += [line if len(line) <= self.limit else None for line in found]
+                self.overlong += (line[:_START_BYTES] for line in found if len(line) > self.limit)
             else:
                 lines += found
         if rest:
             self._partial += rest
             if len(self._partial) - rest.endswith(b"\r") > self.limit:
+                self.overlong.append(bytes(self._partial[:_START_BYTES]))
                 self._partial.clear()
                 self._skipping = True
                 lines.append(None)

@@ -131,7 +131,6 @@ _STATUSES = (200, 204, 303, 304, 400, 401, 403, 404, 405, 408, 413, 415, 429, 50
 _ROLES = ("http", "aitp", "normalize", "interpreter")
 
 HTTP_RESPONSES = LabelledCounter("http_responses", "HTTP responses.", "status", _STATUSES)
-HTTP_SECONDS = Histogram("http_request_seconds", "Time taken to answer an HTTP request.")
 TURNS = Counter("turns", "Turns that were answered and stored.")
 FALLBACKS = Counter("fallbacks", "Turns that no rule answered, or only a catch-all.")
 TURN_SECONDS = Histogram("turn_seconds", "Time that the interpreter spent on a turn.")

@@ -1,0 +1,1 @@
+"""The pumps: a normalize process that feeds an interpreter process, through pipes."""

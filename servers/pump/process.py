@@ -1,0 +1,130 @@
+"""The interpreter pump's process: its pipes, and the jobs that are not turns."""
+
+import asyncio
+import os
+import resource
+import time
+from pathlib import Path
+
+import msgspec
+
+from ...knowledge.errors import DinahError
+from ...knowledge.memory import Memory
+from ...knowledge.records import ClientRecord
+from ..settings import ServerSettings
+from ..storage import open_storage
+from ..vitals import Vitals
+from .bots import Bots
+from .interpreter import Interpreter
+from .jobs import Job, JobReader, failure, result
+from .upkeep import StorageCalls, enforce_retention
+
+_OPEN_FILES = 2048
+
+
+class InterpreterPump(asyncio.Protocol):
+    def __init__(self, bots: Bots, settings: ServerSettings, vitals: Vitals, pair: int) -> None:
+        self._settings = settings
+        self._vitals = vitals
+        self._pair = pair
+        self._storage = open_storage(
+            settings.data,
+            settings.store,
+            f"pump{pair}",
+            sync=settings.sync,
+            open_files=min(_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4),
+        )
+        self._calls = StorageCalls(self._storage)
+        self._interpreter = Interpreter(bots, self._calls, settings, vitals, self._send)
+        self._reader = JobReader()
+        self._tasks = asyncio.TaskGroup()
+        self._ended = asyncio.Event()
+        self._pings: list[Job] = []
+
+    async def run(self, source: int, sink: int) -> None:
+        """Pump until the input ends and all of it is answered, or the output closes."""
+        loop, interpreter = asyncio.get_running_loop(), self._interpreter
+        self._sink, _ = await loop.connect_write_pipe(asyncio.Protocol, os.fdopen(sink, "wb"))
+        self._vitals.keep_beating()
+        async with self._tasks:
+            duties = [
+                interpreter.learning.follow(),
+                enforce_retention(
+                    self._calls, self._settings, self._pair, interpreter.cache.evict_idle
+                ),
+                *(interpreter.run_batches(self._operate) for _ in range(1 + self._storage.remote)),
+            ]
+            tasks = [self._tasks.create_task(duty) for duty in duties]
+            await loop.connect_read_pipe(lambda: self, os.fdopen(source, "rb"))
+            await self._ended.wait()
+            while not self._sink.is_closing() and (
+                interpreter.lanes or self._sink.get_write_buffer_size()
+            ):
+                await asyncio.sleep(0.005)
+            for task in tasks:
+                task.cancel()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._ended.set()
+
+    def _send(self, lines: list[bytes]) -> None:
+        if lines and not self._sink.is_closing():
+            self._sink.write(b"".join(lines))
+
+    def _answer(self, job: Job, answer: bytes) -> None:
+        self._send([b"%d %b\n" % (job.number, answer)])
+
+    def data_received(self, data: bytes) -> None:
+        lanes = self._interpreter.lanes
+        for job in self._reader.feed(data):
+            if job.op and job.op not in ("forget", "import"):
+                self._control(job)
+            elif not lanes.add(job):
+                message = "too many of this client's turns are waiting"
+                self._answer(job, failure("overloaded", message, 1))
+        lanes.wake.set()
+
+    def _control(self, job: Job) -> None:
+        interpreter = self._interpreter
+        match job.op:
+            case "answer":
+                self._answer(job, job.text.encode())
+            case "ping":
+                self._pings.append(job)
+                if len(self._pings) == 1:
+                    self._tasks.create_task(self._answer_pings())
+            case "reload":
+                interpreter.turns.bots.close()
+                interpreter.turns.bots = Bots(Path(job.text), self._settings)
+                interpreter.learning.use(interpreter.turns.bots)
+                interpreter.lanes.forget_sentences()
+                self._answer(job, result(True))
+            case "lessons":
+                self._vitals.announce_lessons()
+                self._answer(job, result(True))
+            case "rotate":
+                self._storage.close()
+                self._answer(job, result(True))
+
+    async def _answer_pings(self) -> None:
+        try:
+            await self._calls(self._storage.check)
+            answer = result(True)
+        except DinahError as error:
+            answer = failure("unavailable", str(error), 1)
+        for job in self._pings:
+            self._answer(job, answer)
+        self._pings.clear()
+
+    async def _operate(self, job: Job) -> bytes:
+        """Forget or import one record, in its place among the client's turns."""
+        key = job.bot, job.client
+        self._interpreter.cache.take(key)
+        try:
+            if job.op == "forget":
+                return result(await self._calls(self._storage.clients.delete, key))
+            record = msgspec.json.decode(job.text, type=ClientRecord)
+            await self._calls(self._storage.clients.replace, Memory(key, record, time.time()))
+        except (OSError, DinahError, msgspec.DecodeError) as error:
+            return failure("internal", str(error))
+        return result(True)

@@ -1,0 +1,140 @@
+"""Work that the supervisor hands to children, because it needs threads, SQLite or time."""
+
+import asyncio
+import logging
+import os
+import shutil
+import signal
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from ...interpreter.compiler import compile_bot
+from ...knowledge.errors import DinahError
+from ...knowledge.sources import locate
+from ..client import AitpError, AsyncClient
+from ..http.settings import HttpSettings
+from ..pump.bots import DESCRIPTIONS_FILE, Bots, pinned_brain
+from ..settings import ServerSettings
+from ..storage import open_storage
+from .children import Child, Nursery
+
+# A report must fit in a pipe, which is read only after the child has gone.
+_MESSAGE_CHARACTERS = 2000
+_MESSAGES = 20
+
+
+class Errand:
+    """A child that does one thing, and reports some lines of text or an error."""
+
+    def __init__(self, nursery: Nursery, role: str, work: Callable[[], list[str]]) -> None:
+        self._nursery = nursery
+        self._role = role
+        self._work = work
+
+    def start(self) -> list[Child]:
+        self._pipe, theirs = os.pipe()
+        os.set_blocking(self._pipe, False)
+        try:
+            return [self._nursery.fork(self._role, None, lambda: self._report(theirs))]
+        except OSError:
+            os.close(self._pipe)
+            raise
+        finally:
+            os.close(theirs)
+
+    def _report(self, pipe: int) -> None:
+        report: list[str] | str
+        try:
+            report = self._work()[:_MESSAGES]
+        except (DinahError, OSError) as error:
+            report = str(error)[:_MESSAGE_CHARACTERS].encode(errors="backslashreplace").decode()
+        os.write(pipe, msgspec.json.encode(report))
+
+    def outcome(self, status: int) -> list[str]:
+        with os.fdopen(self._pipe, "rb") as pipe:
+            data = pipe.read()
+        if not data:
+            raise DinahError(f"the {self._role} process ended with status {status}")
+        report: list[str] | str = msgspec.json.decode(data)
+        if isinstance(report, str):
+            raise DinahError(report)
+        return report
+
+
+def check_storage(settings: ServerSettings) -> None:
+    storage = open_storage(settings.data, settings.store, "check")
+    storage.check()
+    storage.lessons.news()
+
+
+def prepare_bots(settings: ServerSettings, folder: Path) -> list[str]:
+    """Compile the bots and pin their brains in `folder`. Gives warnings about their sources."""
+    folder.mkdir(parents=True)
+    for number, spec in enumerate(settings.bots):
+        brain = compile_bot(spec)
+        try:
+            os.link(brain, pinned_brain(folder, number))
+        except OSError:
+            shutil.copyfile(brain, pinned_brain(folder, number))
+    bots = Bots(folder, settings)
+    (folder / DESCRIPTIONS_FILE).write_bytes(msgspec.json.encode(bots.descriptions))
+    warnings = []
+    for name, engine in bots.engines.items():
+        if errors := sum(problem.severity == "error" for problem in engine.problems()):
+            count = "1 error" if errors == 1 else f"{errors} errors"
+            warnings.append(f"{name} has {count} in its sources: see `dinah lint`")
+    return warnings
+
+
+def reach_nodes(http: HttpSettings, patience: float) -> list[str]:
+    """The bots of the AITP servers behind a front, which may be starting at the same time."""
+    logging.disable()
+    deadline = time.monotonic() + patience
+
+    async def ask() -> list[str]:
+        async with AsyncClient(
+            http.nodes, token=http.aitp_token, tls=http.aitp_tls, timeout=5
+        ) as client:
+            return [bot.name for bot in await client.bots()]
+
+    while True:
+        try:
+            return asyncio.run(ask())
+        except AitpError as error:
+            if not error.retryable or time.monotonic() > deadline:
+                raise
+        time.sleep(0.1)
+
+
+def watch_sources(settings: ServerSettings) -> None:
+    """Ask the supervisor for a reload whenever a bot's files change."""
+    import watchfiles
+
+    sources = [locate(spec).resolve() for spec in settings.bots]
+    # Editors replace a file when they save it, so it is its folder that must be watched.
+    folders = {source if source.is_dir() else source.parent for source in sources}
+    usual: Callable[[watchfiles.Change, str], bool] = watchfiles.DefaultFilter()
+
+    def matters(change: watchfiles.Change, name: str) -> bool:
+        path = Path(name)
+        return (
+            usual(change, name)
+            and not path.is_relative_to(settings.data.resolve())
+            and any(path.is_relative_to(source) for source in sources)
+        )
+
+    changes = watchfiles.watch(
+        *folders,
+        watch_filter=matters,
+        recursive=any(source.is_dir() for source in sources),
+        ignore_permission_denied=True,
+        rust_timeout=500,
+        yield_on_timeout=True,
+    )
+    for number, changed in enumerate(changes):
+        # The first reload covers whatever was saved before the watch began.
+        if changed or number == 0:
+            os.kill(os.getppid(), signal.SIGHUP)
