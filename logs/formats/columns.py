@@ -1,0 +1,118 @@
+"""Telling from their names which columns of a table, or keys of an object, hold what."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from .entries import LATEST_TIME, Entry, LogError, Reading
+
+_SAID = "input text message msg question query utterance prompt request sentence content said says"
+_WHO = ("", "user", "client", "customer", "visitor", "human", "input", "message", "query")
+_INPUT = frozenset(who + said for who in _WHO for said in _SAID.split()) | frozenset(
+    "inputs messages questions queries utterances frage eingabe nachricht pregunta mensaje".split()
+)
+# Failing those, a column named for the speaker holds their words, as in `user,bot`.
+_SPEAKER = ("user", "human", "customer", "visitor")
+_CLIENT = [
+    kind + suffix
+    for kind in ("conversation", "session", "client", "user", "visitor", "customer", "sender")
+    for suffix in ("id", "")
+] + ["chatid", "username", "ip"]
+_TIME = ("timestamp", "datetime", "createdat", "time", "date", "created", "ts", "when")
+_ROLE = ("role", "speaker", "sender", "from", "author")
+_OTHER = ("id", "reply", "response", "answer", "bot", "output", "intent", "label")
+_BOT_ROLES = frozenset("bot assistant system program chatbot agent robot tool".split())
+_UNSAID = re.compile(r"[\W_]+")
+_MILLISECONDS_FROM = 1e11
+
+
+def plain_name(name: str) -> str:
+    return _UNSAID.sub("", name).casefold() or name.strip()
+
+
+def input_columns(names: Sequence[str], wanted: str = "") -> list[int]:
+    """The columns that could hold the input."""
+    plain = [plain_name(name) for name in names]
+    for known in [{plain_name(wanted)}] if wanted else [_INPUT, set(_SPEAKER)]:
+        if found := [index for index, name in enumerate(plain) if name in known]:
+            return found
+    return []
+
+
+def known_columns(names: Sequence[str]) -> int:
+    known = {*_INPUT, *_SPEAKER, *_CLIENT, *_TIME, *_ROLE, *_OTHER}
+    return len(known.intersection(map(plain_name, names)))
+
+
+@dataclass
+class Columns:
+    reading: Reading
+    text: int
+    client: int | None
+    time: int | None
+    role: int | None
+
+    @classmethod
+    def choose(cls, names: Sequence[str], reading: Reading, line: int) -> "Columns":
+        options = reading.options
+
+        def pick(wanted: str, flag: str) -> int:
+            found = input_columns(names, wanted)
+            if not found and wanted.isdecimal() and 0 < int(wanted) <= len(names):
+                found = [int(wanted) - 1]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                problem = "more than one column could be meant"
+            elif wanted:
+                problem = f"there is no column {wanted!r}"
+            else:
+                problem = "no column is named like an input"
+            choices = ", ".join(f"{i + 1} {names[i][:40]!r}" for i in found or range(len(names)))
+            raise LogError(
+                f"{reading.place}:{line}: {problem}: {choices}. "
+                f"Choose one with {flag} NAME or {flag} NUMBER"
+            )
+
+        def first(known: Sequence[str]) -> int | None:
+            return next((others[name] for name in known if name in others), None)
+
+        text = pick(options.column, "--column")
+        others = {plain_name(name): index for index, name in enumerate(names) if index != text}
+        wanted = options.client_column
+        client = pick(wanted, "--client-column") if wanted else first(_CLIENT)
+        return cls(reading, text, client, first(_TIME), first(_ROLE))
+
+    def entry(self, cells: Sequence[str]) -> Entry | None:
+        """None for a row with no input, and for one that the bot spoke."""
+
+        def cell(index: int | None) -> str:
+            return cells[index].strip() if index is not None and index < len(cells) else ""
+
+        if not (text := cell(self.text)) or cell(self.role).casefold() in _BOT_ROLES:
+            return None
+        moment = parse_time(cell(self.time))
+        if moment is None and cell(self.time) and not self.reading.remarks:
+            self.reading.remarks.append(
+                f"times such as {cell(self.time)[:40]!r} are left out: write them year first, "
+                "as 2026-01-31 14:05"
+            )
+        return Entry(text, cell(self.client), moment)
+
+
+def parse_time(text: str) -> float | None:
+    """A year-first date (UTC unless it says otherwise), or seconds or milliseconds since 1970."""
+    if not text:
+        return None
+    try:
+        moment = datetime.fromisoformat(text.replace("/", "-")) if text[4:5] in ("-", "/") else None
+        if moment:
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            return seconds if 0 <= seconds < LATEST_TIME else None
+        number = float(text)
+    except (ValueError, OverflowError):
+        return None
+    number = number / 1000 if number > _MILLISECONDS_FROM else number
+    # A small number is a spreadsheet's day count or a duration.
+    return number if 1e8 < number < _MILLISECONDS_FROM else None
