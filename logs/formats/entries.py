@@ -30,11 +30,14 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     turn: int = 0
     ip: str = ""
     bot: str = ""
+    reply: str | None = None
 
     @classmethod
     def of(cls, record: DialogRecord) -> "Entry":
         time = record.time if 0 <= record.time < LATEST_TIME else None
-        return cls(record.input, record.client, time, record.turn, record.ip, record.bot)
+        return cls(
+            record.input, record.client, time, record.turn, record.ip, record.bot, record.reply
+        )
 
 
 @dataclass(frozen=True)

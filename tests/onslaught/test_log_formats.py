@@ -192,7 +192,7 @@ def test_a_file_of_the_dialog_log(read):
         "normalized": ["HI"],
     }
     line |= {"reply": "Yes", "rules": [], "fallback": False, "duration_ms": 1.0}
-    assert read("d.jsonl", json.dumps(line)) == [Entry("hi", "c", 5.0, 3, "::1", "b")]
+    assert read("d.jsonl", json.dumps(line)) == [Entry("hi", "c", 5.0, 3, "::1", "b", "Yes")]
     with pytest.raises(NewerFormat):
         read("d.jsonl", json.dumps(line | {"v": 2}))
 

@@ -1,0 +1,1 @@
+"""Replaying a log through a bot, to find what is unanswered and what a change would do."""

@@ -1,0 +1,131 @@
+"""What a replay found. `dinah onslaught --json` prints this structure."""
+
+from collections import Counter
+from functools import partial
+
+import msgspec
+
+from .changes import ChangeGroup
+from .groups import MOST_GROUPS, Group, Unanswered, group_unanswered, rank_unanswered
+from .replay import Replay
+from .rules import RuleName, rules_of
+from .spool import Spool
+from .tally import SHARE_BANDS, CostlyTurn, Tally
+from .timeline import Timeline
+from .workers import Workers
+
+
+class RuleCount(RuleName, frozen=True):
+    count: int
+    direct: int
+    reduced: int
+    fallback: bool
+
+
+class FileCount(msgspec.Struct):
+    file: str
+    rules: int = 0
+    # How many of its rules fired.
+    fired: int = 0
+    count: int = 0
+    direct: int = 0
+    reduced: int = 0
+
+
+class Matching(msgspec.Struct):
+    words: int
+    by_words: int
+    by_wildcards: int
+    # Inputs of which words matched under 10%, under 20%, and so on; the last is all of the input.
+    shares: list[int]
+
+
+class Period(msgspec.Struct):
+    start: int
+    label: str
+    inputs: int
+    fallbacks: int
+
+
+class Findings(msgspec.Struct, kw_only=True):
+    bot: str
+    seed: int
+    inputs: int
+    fallbacks: int
+    fallback_rate: float
+    changed: int
+    # None unless another bot was compared.
+    old_fallbacks: int | None
+    damaged: int = 0
+    too_long: int
+    out_of_budget: int
+    warnings: list[str] = []
+    matching: Matching
+    rules: list[RuleCount]
+    files: list[FileCount]
+    unanswered: list[Unanswered]
+    groups: list[Group]
+    changes: list[ChangeGroup]
+    slowest: list[CostlyTurn]
+    deepest: list[CostlyTurn]
+    timed: bool
+    timeline: list[Period]
+    never_fired: list[RuleName]
+
+
+def investigate(
+    replay: Replay, spool: Spool, workers: Workers, most_groups: int = MOST_GROUPS
+) -> Findings:
+    timeline = Timeline.of(spool)
+    tally = replay.run(spool, partial(Tally, timeline), workers)
+    totals = tally.totals
+    rules = rules_of(replay.engine)
+
+    fired, never_fired = [], []
+    files = {rule.file: FileCount(rule.file) for rule in rules}
+    for rule in rules:
+        file = files[rule.file]
+        file.rules += 1
+        if count := tally.fired[rule.id]:
+            direct = tally.direct[rule.id]
+            counts = {"count": count, "direct": direct, "reduced": count - direct}
+            fired.append(RuleCount.of(rule, fallback=rule.fallback, **counts))
+            file.fired += 1
+            file.count += count
+            file.direct += direct
+            file.reduced += count - direct
+        else:
+            never_fired.append(RuleName.of(rule))
+
+    unanswered = rank_unanswered(tally.unanswered)
+    return Findings(
+        bot=replay.engine.name,
+        seed=replay.seed,
+        inputs=totals["inputs"],
+        fallbacks=totals["fallbacks"],
+        fallback_rate=totals["fallbacks"] / (totals["inputs"] or 1),
+        changed=tally.changes.turns.total(),
+        old_fallbacks=tally.changes.old_fallbacks if replay.old_brain else None,
+        too_long=totals["too_long"],
+        out_of_budget=totals["out_of_budget"],
+        matching=_matching(totals, tally.shares),
+        rules=sorted(fired, key=lambda rule: (-rule.count, rule.file, rule.line)),
+        files=sorted(files.values(), key=lambda file: (-file.count, file.file)),
+        unanswered=unanswered,
+        groups=group_unanswered(unanswered, rules, most_groups),
+        changes=tally.changes.groups(),
+        slowest=tally.slowest.best(),
+        deepest=tally.deepest.best(),
+        timed=timeline.timed,
+        timeline=[
+            Period(timeline.start(period), timeline.label(period), inputs, fallbacks)
+            for period, inputs in sorted(tally.period_inputs.items())
+            for fallbacks in [tally.period_fallbacks[period]]
+        ],
+        never_fired=never_fired,
+    )
+
+
+def _matching(totals: Counter[str], shares: Counter[int]) -> Matching:
+    words, spelled = totals["words"], totals["spelled"]
+    return Matching(words, spelled, words - spelled, [shares[n] for n in range(SHARE_BANDS + 1)])

@@ -1,0 +1,68 @@
+"""Playing logged entries to a bot, on throwaway memory."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from ...interpreter.brain import Rule
+from ...interpreter.engine import Engine, Outcome
+from ...knowledge.records import ClientRecord
+from ...logs.formats import Entry
+from .spool import fingerprint
+
+# What the clock reads for an entry with no time: noon UTC on 1 January 2025.
+UNTIMED = 1_735_732_800.0
+
+
+@lru_cache(maxsize=4)
+def open_engine(brain: Path, seed: int) -> Engine:
+    return Engine(brain, seed=seed)
+
+
+def lone_client(text: str) -> str:
+    """Named for its words, so a lone line's luck does not depend on where it stands in the log."""
+    return f"client-{fingerprint(text):08x}"
+
+
+def direct_rules(outcome: Outcome) -> list[Rule]:
+    """Of a played turn's rules, those that took the client's own words and not a reduction."""
+    if steps := outcome.reply.trace:
+        return [rule for rule, step in zip(outcome.rules, steps, strict=False) if not step.depth]
+    return outcome.rules[:1] if outcome.depth else outcome.rules
+
+
+class Player:
+    """Shares no lessons and makes no outside call: each fails at once."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._records: dict[tuple[str, str], ClientRecord] = {}
+
+    def record(self, entry: Entry) -> ClientRecord:
+        """What the bot remembers just before this entry."""
+        if not entry.client:
+            return ClientRecord()
+        key = entry.bot, entry.client
+        record = self._records.get(key)
+        # A first turn in the middle of a log means that the client was forgotten.
+        if record is None or entry.turn == 1:
+            record = self._records[key] = ClientRecord()
+        if entry.turn > 0:
+            record.turns = entry.turn - 1  # The turn's number seeds its chance.
+        return record
+
+    def play(self, entry: Entry, trace: bool = False) -> Outcome:
+        sentences = self.engine.normalize(entry.text)
+        record = self.record(entry)
+        outcome = self.engine.run(
+            record,
+            entry.client or lone_client(entry.text),
+            entry.text,
+            sentences,
+            now=UNTIMED if entry.time is None else entry.time,
+            ip=entry.ip,
+            # Only a trace tells where one sentence's chain of rules ends and the next begins.
+            trace=trace or len(sentences) > 1,
+        )
+        if entry.client and outcome.change:
+            record.apply(outcome.change)
+        return outcome

@@ -1,0 +1,112 @@
+"""The replay: every entry of a spool goes through a bot, or two, past an observer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Protocol, Self, TypeVar
+
+from ...interpreter.engine import Engine, Outcome
+from ...knowledge.errors import InputTooLong
+from ...logs.formats import Entry
+from .player import Player, open_engine
+from .spool import Spool, read_shard
+from .workers import Workers
+
+
+@dataclass(slots=True)
+class Turn:
+    entry: Entry
+    # Where in the log the entry stands.
+    positions: list[int]
+    # None: the input is past the bot's limit, so a server would refuse it.
+    outcome: Outcome | None
+    # What the old bot did, if there is one.
+    before: Outcome | None = None
+    # Earlier turns left the two bots with different memories of this client.
+    diverged: bool = False
+
+
+class Observer(Protocol):
+    """Sees the turns of one shard, a client's in order, and is then merged with the others."""
+
+    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None: ...
+
+    def merge(self, other: Self) -> None: ...
+
+
+Watching = TypeVar("Watching", bound=Observer)
+
+# Bounds the memory that one much-repeated line can take.
+_POSITIONS_HELD = 1024
+
+
+@dataclass(frozen=True)
+class Replay:
+    brain: Path
+    seed: int = 0
+    old_brain: Path | None = None
+    # Leave out the dialog log's turns with other bots.
+    only_bot: str = ""
+
+    @property
+    def engine(self) -> Engine:
+        return open_engine(self.brain, self.seed)
+
+    @property
+    def old_engine(self) -> Engine | None:
+        return open_engine(self.old_brain, self.seed) if self.old_brain else None
+
+    def followed_by(self, brain: Path) -> "Replay":
+        """A replay that compares another bot with this one."""
+        return replace(self, brain=brain, old_brain=self.brain)
+
+    def wants(self, entry: Entry) -> bool:
+        return not self.only_bot or entry.bot in ("", self.only_bot)
+
+    def run(
+        self,
+        spool: Spool,
+        new_observer: Callable[[], Watching],
+        workers: Workers,
+        title: str = "Replaying",
+    ) -> Watching:
+        whole = new_observer()
+        for part in workers.map(title, partial(self._run_shard, new_observer), spool.shards()):
+            whole.merge(part)
+        return whole
+
+    def _run_shard(self, new_observer: Callable[[], Watching], shard: Path) -> Watching:
+        observer, engine, old_engine = new_observer(), self.engine, self.old_engine
+        player = Player(engine)
+        old_player = Player(old_engine) if old_engine else None
+        # A line with no client and no time is the same turn wherever it stands: play it once.
+        lone: dict[str, Turn] = {}
+        for position, entry in read_shard(shard):
+            if entry.client or entry.time is not None:
+                if self.wants(entry):
+                    observer.see(_play(entry, position, player, old_player), engine, old_engine)
+            elif turn := lone.get(entry.text):
+                if len(turn.positions) == _POSITIONS_HELD:
+                    observer.see(turn, engine, old_engine)
+                    turn.positions = []
+                turn.positions.append(position)
+            else:
+                lone[entry.text] = _play(entry, position, player, old_player)
+        for turn in lone.values():
+            observer.see(turn, engine, old_engine)
+        return observer
+
+
+def _play(entry: Entry, position: int, player: Player, old_player: Player | None) -> Turn:
+    if old_player is None:
+        return Turn(entry, [position], _attempt(player, entry))
+    diverged = bool(entry.client) and player.record(entry) != old_player.record(entry)
+    return Turn(entry, [position], _attempt(player, entry), _attempt(old_player, entry), diverged)
+
+
+def _attempt(player: Player, entry: Entry) -> Outcome | None:
+    try:
+        return player.play(entry)
+    except InputTooLong:
+        return None

@@ -1,0 +1,125 @@
+"""Counting what a replay does."""
+
+from collections import Counter
+
+import msgspec
+
+from ...interpreter.engine import Engine, Outcome
+from .changes import Changes
+from .player import direct_rules
+from .replay import Turn
+from .rules import literal_words
+from .timeline import Timeline
+
+COSTLY_TURNS = 10
+SHARE_BANDS = 10
+
+
+class CostlyTurn(msgspec.Struct):
+    text: str
+    steps: int
+    depth: int
+    # The rule that took the input, as "file:line".
+    rule: str
+    out_of_budget: bool
+
+
+class Leaders:
+    """The distinct inputs that score highest. Ties go by text, whatever the order of arrival."""
+
+    def __init__(self) -> None:
+        self.floor = 0
+        self._turns: dict[str, tuple[int, CostlyTurn]] = {}
+
+    def offer(self, score: int, turn: CostlyTurn) -> None:
+        if turn.text not in self._turns or self._turns[turn.text][0] < score:
+            self._turns[turn.text] = score, turn
+        if len(self._turns) > 2 * COSTLY_TURNS:
+            self._turns = {turn.text: self._turns[turn.text] for turn in self.best()}
+            self.floor = min(score for score, _ in self._turns.values())
+
+    def merge(self, other: "Leaders") -> None:
+        for score, turn in other._turns.values():
+            self.offer(score, turn)
+
+    def best(self) -> list[CostlyTurn]:
+        ranked = sorted(self._turns.values(), key=lambda pair: (-pair[0], pair[1].text))
+        return [turn for _, turn in ranked[:COSTLY_TURNS]]
+
+
+class Tally:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.totals: Counter[str] = Counter()
+        # By rule id: all firings, and those on the client's own sentence.
+        self.fired: Counter[int] = Counter()
+        self.direct: Counter[int] = Counter()
+        # By normalized sentences and spelling.
+        self.unanswered: Counter[tuple[str, str]] = Counter()
+        # Inputs by the tenths of their words that patterns spelled out.
+        self.shares: Counter[int] = Counter()
+        self.period_inputs: Counter[int] = Counter()
+        self.period_fallbacks: Counter[int] = Counter()
+        self.slowest = Leaders()
+        self.deepest = Leaders()
+        self.changes = Changes()
+
+    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None:
+        outcome, count, totals = turn.outcome, len(turn.positions), self.totals
+        if old_engine:
+            self.changes.see(turn, engine, old_engine)
+        if outcome is None:
+            totals["too_long"] += count
+            return
+        totals["inputs"] += count
+        for rule in outcome.rules:
+            self.fired[rule.id] += count
+        for rule in direct_rules(outcome):
+            self.direct[rule.id] += count
+
+        periods = self.timeline.periods(turn)
+        for period in periods:
+            self.period_inputs[period] += 1
+        if outcome.reply.fallback:
+            totals["fallbacks"] += count
+            self.unanswered[". ".join(outcome.normalized), turn.entry.text] += count
+            for period in periods:
+                self.period_fallbacks[period] += 1
+        if outcome.change is None:
+            totals["out_of_budget"] += count
+
+        words, spelled = _words_matched(outcome)
+        totals["words"] += words * count
+        totals["spelled"] += spelled * count
+        self.shares[spelled * SHARE_BANDS // (words or 1)] += count
+
+        if outcome.steps >= self.slowest.floor:
+            self.slowest.offer(outcome.steps, _costly(turn, outcome))
+        if outcome.depth >= self.deepest.floor:
+            self.deepest.offer(outcome.depth, _costly(turn, outcome))
+
+    def merge(self, other: "Tally") -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, Counter):
+                value.update(getattr(other, name))
+        self.slowest.merge(other.slowest)
+        self.deepest.merge(other.deepest)
+        self.changes.merge(other.changes)
+
+
+def _words_matched(outcome: Outcome) -> tuple[int, int]:
+    """The input's words, and how many of them the pattern of a rule that fired spells out."""
+    left = [word for sentence in outcome.sentences for word in sentence.words]
+    words = len(left)
+    for rule in outcome.rules:
+        for word in literal_words(rule.pattern):
+            if word in left:
+                left.remove(word)
+        if not left:
+            break
+    return words, words - len(left)
+
+
+def _costly(turn: Turn, outcome: Outcome) -> CostlyTurn:
+    rule = outcome.rules[0].ref if outcome.rules else ""
+    return CostlyTurn(turn.entry.text, outcome.steps, outcome.depth, rule, outcome.change is None)

@@ -1,0 +1,131 @@
+"""The findings as a person reads them at a terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..options import printable
+from .findings import Findings
+
+_WIDTH_IN_A_PIPE = 120
+_LONGEST_CELL = 160
+_EXAMPLES = 3
+
+# A list is a cell of several lines.
+Cell = str | int | list[str]
+
+
+def new_console() -> Console:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _WIDTH_IN_A_PIPE
+    return console
+
+
+def percent(part: float, whole: float) -> str:
+    return f"{part / (whole or 1):.1%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_table(
+    console: Console, title: str, headings: Sequence[str], rows: Iterable[Sequence[Cell]]
+) -> None:
+    """Nothing, if there are no rows."""
+    if not (rows := list(rows)):
+        return
+    table = Table(box=None, header_style="dim")
+    for heading, cell in zip(headings, rows[0], strict=True):
+        is_number = isinstance(cell, int)
+        table.add_column(heading, justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_text, row))
+    console.print(f"\n{title}", style="bold")
+    console.print(table)
+
+
+def _text(cell: Cell) -> Text:
+    if isinstance(cell, int):
+        return Text(f"{cell:,}")
+    lines = [cell] if isinstance(cell, str) else cell
+    cut = (line if len(line) <= _LONGEST_CELL else f"{line[:_LONGEST_CELL]}…" for line in lines)
+    return Text("\n".join(map(printable, cut)))
+
+
+def print_findings(console: Console, found: Findings, top: int) -> None:
+    _print_summary(console, found)
+    print_table(
+        console,
+        "Rules that fired most",
+        ("Fired", "Direct", "Reduced", "Pattern", "Where"),
+        ((r.count, r.direct, r.reduced, r.shown, r.place) for r in found.rules[:top]),
+    )
+    if len(found.files) > 1:
+        print_table(
+            console,
+            "Busiest files",
+            ("Fired", "Direct", "Reduced", "Rules used", "Of", "File"),
+            ((f.count, f.direct, f.reduced, f.fired, f.rules, f.file) for f in found.files[:top]),
+        )
+    print_table(
+        console,
+        "Commonest unanswered inputs",
+        ("Times", "Input"),
+        ((item.count, item.text) for item in found.unanswered[:top]),
+    )
+    print_table(
+        console,
+        "Unanswered inputs, grouped by likeness",
+        ("Times", "Inputs", "Nearest rules"),
+        (
+            (
+                group.count,
+                [item.text for item in group.inputs[:_EXAMPLES]],
+                [f"{rule.shown} ({rule.place})" for rule in group.nearest] or "none",
+            )
+            for group in found.groups[:top]
+        ),
+    )
+    costly = {turn.text: turn for turn in found.slowest[:_EXAMPLES] + found.deepest[:_EXAMPLES]}
+    print_table(
+        console,
+        "Slowest and deepest turns",
+        ("Steps", "Depth", "Input", "Rule"),
+        ((turn.steps, turn.depth, turn.text, turn.rule) for turn in costly.values()),
+    )
+    print_table(
+        console,
+        "Changed replies, by cause",
+        ("Turns", "Cause", "For example"),
+        (
+            (
+                group.count,
+                [group.cause, *([f"{rule.shown} ({rule.place})"] if (rule := group.rule) else [])],
+                [group.turns[0].text, f"- {group.turns[0].old}", f"+ {group.turns[0].new}"],
+            )
+            for group in found.changes[:top]
+        ),
+    )
+
+
+def _print_summary(console: Console, found: Findings) -> None:
+    matching, rules = found.matching, len(found.rules) + len(found.never_fired)
+    console.print(f"{printable(found.bot)}: {counted(found.inputs, 'input')}", style="bold")
+    lines = [
+        f"Fallbacks: {found.fallbacks:,} ({percent(found.fallbacks, found.inputs)})",
+        f"Rules: {len(found.rules):,} of {rules:,} fired, {len(found.never_fired):,} never did",
+        f"Words: {percent(matching.by_words, matching.words)} matched by words, "
+        f"{percent(matching.by_wildcards, matching.words)} by wildcards",
+    ]
+    if found.old_fallbacks is not None:
+        lines.append(
+            f"Changed replies: {found.changed:,}; the old bot had "
+            f"{counted(found.old_fallbacks, 'fallback')}"
+        )
+    if found.out_of_budget:
+        lines.append(f"Out of budget: {counted(found.out_of_budget, 'turn')}")
+    console.print("\n".join(lines))
