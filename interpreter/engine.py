@@ -32,6 +32,8 @@ class Outcome(msgspec.Struct):
     reply: Reply
     # None if the turn passed a limit. Its reply is then the safe one.
     change: Change | None
+    # The turn's number in the client's record, from 1.
+    turn: int
     sentences: list[Sentence]
     # Outermost first.
     rules: list[Rule]
@@ -139,7 +141,10 @@ class Engine:
         except RecursionError:
             reply = self._give_up(turn, "templates nested too deeply")
         spent = budget - turn.steps
-        return Outcome(reply, change, sentences, turn.fired, turn.notes, spent, turn.deepest)
+        number = record.turns + 1
+        return Outcome(
+            reply, change, number, sentences, turn.fired, turn.notes, spent, turn.deepest
+        )
 
     def explain(self, rule: Rule, record: ClientRecord, text: str) -> str:
         """Whether a rule matches an input, leaving aside the rules that compete with it."""

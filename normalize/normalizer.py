@@ -9,6 +9,8 @@ from .substitutions import Substitutions, Table
 from .words import Contractions, find_words, tidy
 
 _is_plain = re.compile("[A-Za-z0-9 ]*").fullmatch
+# Words with commas and apostrophes, which need no search for numbers or addresses.
+_is_light = re.compile("(?:[A-Za-z0-9 ]++|,(?![0-9])|'(?!'))*").fullmatch
 
 
 class Normalizer:
@@ -19,18 +21,18 @@ class Normalizer:
         self._contractions: Contractions = CONTRACTIONS if substitutions is None else {}
         self._has_no_contraction = frozenset(self._contractions).isdisjoint
         self._end_marks = end_marks
+        self._takes_light_path = "," not in end_marks
         self._splitter = Splitter(end_marks)
 
     def sentences(self, text: str) -> list[Sentence]:
         """At least one sentence. It has no words only if the whole text has none."""
         if self._substitutions is not None:
             text = self.substitute(text)
-        # Most lines are one sentence of plain ASCII words.
+        # Most lines are one simple sentence.
         body = text.rstrip(self._end_marks)
-        if _is_plain(body):
-            words = body.upper().split()
-            if words and self._has_no_contraction(words):
-                return [Sentence(words, body.strip(), text[len(body) :])]
+        sentence = self._simple_sentence(body.strip(" "), text[len(body) :])
+        if sentence is not None and sentence.words:
+            return [sentence]
         text = tidy(text)
         sentences = [self._sentence(*part) for part in self._splitter.split(text)]
         return [sentence for sentence in sentences if sentence.words] or [
@@ -39,7 +41,12 @@ class Normalizer:
 
     def last_sentence(self, text: str) -> Sentence | None:
         """The last of `sentences` that has words, without the work of reading the others."""
-        for part in reversed(self._splitter.split(self.substitute(text))):
+        if self._substitutions is not None:
+            text = self.substitute(text)
+        sentence = self._simple_sentence(*self._splitter.guess_last(text))
+        if sentence is not None and sentence.words:
+            return sentence
+        for part in reversed(self.split(text)):
             if (sentence := self._sentence(*part)).words:
                 return sentence
         return None
@@ -67,9 +74,27 @@ class Normalizer:
         return Sentence(words, text, "", spans)
 
     def _sentence(self, text: str, mark: str) -> Sentence:
+        sentence = self._simple_sentence(text, mark)
+        if sentence is None:
+            words, spans = find_words(text, self._contractions)
+            sentence = Sentence(words, text, mark, spans)
+        return sentence
+
+    def _simple_sentence(self, text: str, mark: str) -> Sentence | None:
+        """What `find_words` would find, several times faster, for the texts that allow it."""
         if _is_plain(text):
             words = text.upper().split()
             if self._has_no_contraction(words):
                 return Sentence(words, text, mark)
-        words, spans = find_words(text, self._contractions)
-        return Sentence(words, text, mark, spans)
+        elif not (self._takes_light_path and _is_light(text)):
+            return None
+        words = []
+        contractions = self._contractions
+        for word in text.upper().replace(",", " ").split():
+            if word in contractions:
+                words += contractions[word]
+            elif "'" not in word:
+                words.append(word)
+            elif word := word.strip("'"):
+                words += contractions.get(word) or word.split("'")
+        return Sentence(words, text, mark, [])

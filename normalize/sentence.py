@@ -2,6 +2,9 @@
 
 import msgspec
 
+from .english import CONTRACTIONS
+from .words import find_words
+
 
 class Sentence(msgspec.Struct, array_like=True, gc=False):
     # In upper case, without punctuation, contractions expanded.
@@ -11,7 +14,7 @@ class Sentence(msgspec.Struct, array_like=True, gc=False):
     # The end mark, such as "?" or "".
     mark: str = ""
     # Where each word starts and ends in `text`: start, end, start, end... None when `text` is
-    # just the words with spaces between them.
+    # just the words with spaces between them, and empty until someone needs them.
     spans: list[int] | None = None
 
     @property
@@ -25,6 +28,9 @@ class Sentence(msgspec.Struct, array_like=True, gc=False):
             return " ".join(self.text.split()[start:stop])
         if start >= stop:
             return ""
+        if not spans:
+            words, spans = find_words(self.text, CONTRACTIONS)
+            self.spans = spans = spans if words == self.words else find_words(self.text, {})[1]
         # The words of a contraction share one span. Part of one has no spelling of its own.
         if start and spans[2 * start] == spans[2 * start - 2]:
             return f"{self.words[start].lower()} {self.spelled(start + 1, stop)}".rstrip()

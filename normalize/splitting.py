@@ -16,6 +16,21 @@ _LOOK_BACK = 200
 class Splitter:
     def __init__(self, marks: str) -> None:
         self._ends = re.compile(f"([{re.escape(marks)}]+)[\"'”’»」)]*" if marks else "(?!)")
+        self._marks = marks
+
+    def guess_last(self, text: str) -> tuple[str, str]:
+        """The last sentence and its mark, or else a tail that still holds an end mark."""
+        body = text.rstrip(self._marks)
+        mark = text[len(body) :]
+        before, stop, last = body.rpartition(". ")
+        if stop and "." in self._marks:
+            word = before[before.rfind(" ") + 1 :]
+            if len(word) > 1 and word.isalpha() and word.upper() not in ABBREVIATIONS:
+                body = last
+        if "? " in body or "! " in body:
+            cut = max(body.rfind("? "), body.rfind("! "))
+            body = body[cut + 2 :] if body[cut] in self._marks else body
+        return body.strip(" "), mark
 
     def split(self, text: str) -> list[tuple[str, str]]:
         """Each sentence of a tidy text, with its end mark."""

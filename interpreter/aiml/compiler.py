@@ -11,6 +11,7 @@ from .nodes import Nodes, cost
 from .patterns import (
     ANYTHING,
     LONGEST_PATTERN,
+    STAR,
     WILDCARDS,
     Key,
     is_catch_all,
@@ -82,12 +83,18 @@ class AimlCompiler:
             return skip("error", f"the pattern is longer than {LONGEST_PATTERN} words", "structure")
         written = write_pattern(pattern)
         is_rewritten = not _is_written_as(category.pattern, written)
-        if self._only_reduces_to(pattern, category.template, is_rewritten):
+        target = _reduction(category.template)
+        loops = target is not None and self._reduces_to(target, pattern)
+        # A rule that mends a spelling becomes a loop once the normalizer mends it too.
+        if loops and (is_rewritten or not _is_written_as([target], written.replace("_", "*"))):
             message = f"once normalized, {written} only reduces to itself, so it is left out"
             return skip("warning", message, "never fires")
 
         node = end_of(self._root, [pattern, that, topic])
         if earlier := node.get(RULE):
+            if loops:
+                message = f"this {written} only reduces to itself, so the earlier one is kept"
+                return skip("warning", message, "duplicate")
             if is_rewritten and earlier not in self._rewritten:
                 message = f"the pattern is read as {written}, and the rule written so is kept"
                 return skip("warning", message, "duplicate")
@@ -131,19 +138,23 @@ class AimlCompiler:
             return [text for text, _ in self._normalizer.split(that[0]) if text][-1:] or that
         return that
 
-    def _only_reduces_to(self, pattern: list[Key], template: Nodes, is_rewritten: bool) -> bool:
-        """Whether a rule that mends a spelling became a loop, the normalizer mending it too."""
-        if len(template) != 1 or isinstance(template[0], str) or template[0][0] != "srai":
-            return False
-        pieces = template[0][2]
-        if not all(isinstance(piece, str) or piece[0] == "star" for piece in pieces):
-            return False
-        text = "".join(piece if isinstance(piece, str) else " * " for piece in pieces)
-        if not is_rewritten and text.replace("*", "").replace(" ", "").isalnum():
-            return False
-        target = self._keys([text])
-        same = target == [ANYTHING[0] if key in _WILDCARD_KEYS else key for key in pattern]
-        return same and (is_rewritten or not _is_written_as([text], write_pattern(target)))
+    def _reduces_to(self, target: str, pattern: list[Key]) -> bool:
+        return self._keys([target]) == [STAR if key in _WILDCARD_KEYS else key for key in pattern]
+
+
+def _reduction(template: Nodes) -> str | None:
+    """The text of a template that is one srai of words and wildcards in their order."""
+    if len(template) != 1 or isinstance(template[0], str) or template[0][0] != "srai":
+        return None
+    text, stars = "", 0
+    for piece in template[0][2]:
+        if isinstance(piece, str):
+            text += piece
+        elif piece[0] == "star" and piece[1].get("index", "1") == str(stars := stars + 1):
+            text += " * "
+        else:
+            return None
+    return text if text.count("*") == stars else None
 
 
 def _is_written_as(nodes: Nodes, normalized: str) -> bool:

@@ -77,7 +77,7 @@ def walk(node: Trie, at: int, match: Match) -> Any:
         ):
             return found
     if at == end:
-        found = walk(node[CONTEXT], 0, match.context()) if forks & CONTEXT else node.get(RULE)
+        found = _in_context(node[CONTEXT], match) if forks & CONTEXT else node.get(RULE)
         if found or not forks & CARET:
             return found
         return _wildcard(node[CARET], at, at, match)
@@ -94,6 +94,17 @@ def walk(node: Trie, at: int, match: Match) -> Any:
     return _wildcard(node[STAR], at, at + 1, match) if forks & STAR else None
 
 
+def _in_context(node: Trie, match: Match) -> Any:
+    # Most thats differ from every rule's at the first word, and need no search.
+    if (
+        match.level == INPUT
+        and FORKS not in node
+        and match.aiml.that(match.turn).words[0] not in node
+    ):
+        return None
+    return walk(node, 0, match.context())
+
+
 def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
     """Let a wildcard take the words from `start` up to `first`, then one more at a time."""
     words = match.words
@@ -101,26 +112,47 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
     if len(node) == 1 and RULE in node:
         match.spans.append((start, end))
         return node[RULE]
-    failed = match.failed
-    if failed is None:
-        failed = match.failed = {}
-    stop = failed.get(id(node), end + 1)
-    if first >= stop:
-        return None
-    failed[id(node)] = first
+    stop = end + 1
+    # Only after another wildcard or a set can a node be reached twice.
+    if start:
+        failed = match.failed
+        if failed is None:
+            failed = match.failed = {}
+        stop = failed.get(id(node), stop)
+        if first >= stop:
+            return None
+        failed[id(node)] = first
     turn = match.turn
-    # Unless a wildcard or set comes next, only a word with a branch is worth a look.
-    tries_every_word = node.get(FORKS, CONTEXT) != CONTEXT
-    turn.steps -= stop - first if tries_every_word else 1 + (stop - first >> 3)
+    turn.steps -= 1 + (stop - first >> 2)
     if turn.steps < 0:
         turn.spend(0)
-    for at in range(first, stop):
-        if at == end or tries_every_word or words[at] in node:
+    if node.get(FORKS, CONTEXT) != CONTEXT:
+        turn.spend(2 * (stop - first))
+        for at in range(first, stop):
             if found := walk(node, at, match):
                 match.spans.append((start, at))
                 return found
-            turn.steps -= 2
-    return None
+        return None
+
+    # Only words can follow. Looking two ahead spares most of the calls.
+    after = first
+    for word in words[first:stop]:
+        after += 1
+        if word in node:
+            child = node[word]
+            if type(child) is bytes:
+                child = node[word] = loads(child)
+            if FORKS in child or (words[after] in child if after < end else RULE in child):
+                if found := walk(child, after, match):
+                    match.spans.append((start, after - 1))
+                    return found
+                turn.steps -= 2
+    if stop <= end:
+        return None
+    found = _in_context(node[CONTEXT], match) if CONTEXT in node else node.get(RULE)
+    if found:
+        match.spans.append((start, end))
+    return found
 
 
 def _sets(nodes: Trie, start: int, match: Match) -> Any:

@@ -5,6 +5,7 @@ from functools import cache
 
 from ...knowledge.tables import Tables
 from ...normalize import Normalizer, english
+from ...normalize.person import swap_person
 from ...normalize.substitutions import Substitutions, swapper
 from ..brain import Brain
 from . import builtin_maps
@@ -16,7 +17,7 @@ BUILT_IN_MAPS: dict[str, Callable[[str], str | None]] = {
     "singular": builtin_maps.singular,
     "plural": builtin_maps.plural,
 }
-_ENGLISH = {"person": english.PERSON, "person2": english.PERSON2, "gender": english.GENDER}
+_ENGLISH = {"person2": english.PERSON2, "gender": english.GENDER}
 
 
 def compile_tables(
@@ -50,7 +51,7 @@ class LoadedTables:
         self._normalizer = normalizer
         self.set_names, self.map_names = map(frozenset, brain.part("aiml tables"))
         self._part = cache(brain.part)
-        self.substitutions = cache(self._substitutions)
+        self.substitution = cache(self._substitution)
 
     def set_ends(self, name: str, words: list[str], start: int) -> list[int]:
         """Where each member that begins at `start` ends, longest first."""
@@ -73,9 +74,12 @@ class LoadedTables:
             value = self._part(f"aiml map {name}").get(_map_key(self._normalizer, key))
         return BUILT_IN_MAPS[name](key) if value is None and name in BUILT_IN_MAPS else value
 
-    def members(self, name: str) -> list[str]:
-        return [phrase for phrase, is_member in self._part(f"aiml set {name}").items() if is_member]
-
-    def _substitutions(self, name: str) -> Substitutions:
-        table = self._brain.substitutions.get(name) or _ENGLISH.get(name, [])
-        return swapper(table) if name in _ENGLISH else Substitutions(table)
+    def _substitution(self, name: str) -> Callable[[str], str]:
+        table = self._brain.substitutions.get(name)
+        if name == "denormal":
+            return Substitutions(table or []).apply
+        return (
+            swap_person
+            if name == "person" and not table
+            else swapper(table or _ENGLISH[name]).apply
+        )

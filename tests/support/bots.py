@@ -18,3 +18,15 @@ def aiml(rules):
     """An AIML file, a category a line from line 2, from a table of pattern to template."""
     lines = [category(*rule) for rule in rules.items()] if isinstance(rules, dict) else rules
     return "\n".join(["<aiml>", *lines, "</aiml>\n"])
+
+
+def load(folder, rules, files=None, **options):
+    """A bot of one AIML file, and perhaps others."""
+    from dinah.interpreter import Bot
+
+    write_bot(folder, {"main.aiml": aiml(rules), **(files or {})})
+    return Bot.load(folder, **{"seed": 1, **options})
+
+
+def talk(bot, *inputs, client="local"):
+    return [bot.respond(text, client).text for text in inputs]

@@ -88,7 +88,7 @@ def eval_(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
 
 
 def _table(name: str) -> Operation:
-    return _reshaping(lambda aiml: aiml.tables.substitutions(name).apply)
+    return _reshaping(lambda aiml: aiml.tables.substitution(name))
 
 
 OPERATIONS.update(
