@@ -66,12 +66,12 @@ class Turn(msgspec.Struct, eq=False):
         if self.steps < 0:
             raise OutOfBudget(f"more than {self.engine.limits.steps} steps")
 
-    def get(self, name: str) -> str | None:
+    def get(self, name: str, with_default: bool = True) -> str | None:
         """A predicate, else the bot's default for it, else None."""
         value = self.predicates.get(name)
         if value is None:
             value = self.record.predicates.get(name)
-        return self.engine.brain.defaults.get(name) if value is None else value
+        return self.engine.brain.defaults.get(name) if value is None and with_default else value
 
     def set(self, name: str, value: str) -> None:
         self.predicates[name] = value if value.isascii() else plain(value)

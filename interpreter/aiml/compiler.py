@@ -21,6 +21,7 @@ from .patterns import (
 )
 from .reader import Category, CategoryReader
 from .scanner import Scanner
+from .spacing import restore_spaces
 from .tables import compile_tables
 from .trie import RULE, Trie, end_of, pack
 from .xml_tree import BrokenXml, XmlReader
@@ -53,8 +54,8 @@ class AimlCompiler:
         compile_tables(self._builder.tables, self._normalizer, self._builder.put)
 
     def _categories(self, source: Source) -> Iterator[Category]:
-        text = self._builder.text(source)
         report = partial(self._builder.report, source.name)
+        text = restore_spaces(self._builder.text(source), report)
         scanner, reader = Scanner(text, report), CategoryReader(report)
         for piece in csv_pieces(text, report) if source.path.suffix == ".csv" else scanner.pieces():
             try:

@@ -140,3 +140,17 @@ def test_no_mutation_makes_the_loader_or_a_turn_crash(tmp_path, seed):
         assert all(problem.line >= 1 for problem in Engine.load(tmp_path).lint())
         replies = talk(bot, "a b c", "b x", "c", "d", "e", "x y")
         assert not any("\ufdd0" in reply for reply in replies)
+
+
+def test_spaces_come_back_only_in_a_file_that_lost_them_all(tmp_path):
+    stripped = {
+        "HOW MANY *": "<srai>COUNT<star/></srai>",
+        "COUNT *": "Well,<star/>is one of the<star/>s I count<star/>by.",
+    }
+    meant = {"NOT *": "It is un<star/>, not <star/>."}
+    bot = Bot.load(write_bot(tmp_path, {"a.aiml": aiml(stripped), "b.aiml": aiml(meant)}))
+    assert talk(bot, "how many cat", "not kind") == [
+        "Well, cat is one of the cats I count cat by.",
+        "It is unkind, not kind.",
+    ]
+    assert [problem[:2] for problem in Engine.load(tmp_path).problems()] == [("a.aiml", 2)]

@@ -84,6 +84,7 @@ def test_defaults_stand_for_what_is_unset(tmp_path):
     template = (
         '<get name="x"/> <bot name="x"/> <map name="x">k</map> <star/> <get name="mood"/> '
         '<condition name="x"><li value="*">set</li><li value="G">default</li></condition>'
+        '<condition name="mood" value="*">set</condition>'
     )
     files = {
         "bot.properties": "default-get:g\ndefault-property:p\ndefault-map:m\nnullstar:n",

@@ -3,8 +3,6 @@ import shutil
 import subprocess
 import sys
 
-import pytest
-
 DINAH = [sys.executable, "-P", "-m", "dinah.tools"]
 
 
@@ -25,5 +23,7 @@ def require_program(*names):
     for name in names:
         if path := shutil.which(name):
             return path
+    import pytest  # Not at the top: the benchmarks use this module without it.
+
     give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     return give_up(f"{names[0]} is not installed")

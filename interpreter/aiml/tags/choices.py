@@ -110,7 +110,8 @@ def _test(subject: Attributes, item: Attributes, aiml: Aiml) -> Test:
         computed = attribute(item, "value", aiml)
         return lambda match: actual(match) == _comparable(computed(match))
     if written.strip() == "*":
-        return lambda match: (read(match) or default).lower() != default.lower()
+        given = reader(subject, aiml, with_defaults=False)
+        return lambda match: (given(match) or default).lower() != default.lower()
     parts = _WILDCARD.split(written)
     if len(parts) == 1 or written.strip() in ("#", "^"):
         wanted = _comparable(written)

@@ -8,11 +8,13 @@ from ..nodes import Attributes, Nodes
 from .table import Aiml, Program, attribute, compile_nodes, content, operation
 
 
-def reader(attributes: Attributes, aiml: Aiml) -> Callable[[Match], str | None]:
+def reader(
+    attributes: Attributes, aiml: Aiml, with_defaults: bool = True
+) -> Callable[[Match], str | None]:
     """Reads the predicate or variable that the attributes name. None means unset."""
     if "name" in attributes:
         name = attribute(attributes, "name", aiml)
-        return lambda match: match.turn.get(name(match))
+        return lambda match: match.turn.get(name(match), with_defaults)
     variable = attribute(attributes, "var", aiml)
     return lambda match: match.variables.get(variable(match)) if match.variables else None
 
