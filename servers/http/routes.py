@@ -36,6 +36,7 @@ def _routes() -> dict[str, Route]:
         "/chat": Route(("GET", "POST"), api.chat),
         "/bots": Route(READ, api.bots, json_error),
         "/healthz": Route(READ, api.health, free=True),
+        "/metrics": Route(READ, api.metrics),
         "/favicon.ico": assets["icon.svg"],
         **{f"/assets/{name}": route for name, route in assets.items()},
     }

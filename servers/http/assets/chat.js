@@ -1,6 +1,8 @@
 // Brings the markup of templates/chat.html to life, on the chat page and in the widget alike.
 
 import { element, pause, server } from "./dom.js";
+import { Eye } from "./eye.js";
+import { drawReply } from "./media.js";
 import { Memory, randomId } from "./memory.js";
 import { drawRules } from "./rules.js";
 
@@ -11,6 +13,7 @@ export class Chat {
   #root;
   #bot;
   #memory;
+  #eye;
   #log;
   #input;
   // Turns go one at a time, so that they reach the bot in the order they were typed.
@@ -20,11 +23,13 @@ export class Chat {
     this.#root = root;
     this.#bot = root.dataset.bot;
     this.#memory = new Memory(this.#bot);
+    this.#eye = new Eye(this.#find(".eye"));
     this.#input = this.#find("[name=input]");
 
     this.#log = this.#find(".log");
     this.#restore();
     this.#setUpSwitch("rules", (on) => root.classList.toggle("with-rules", on));
+    if ("speechSynthesis" in window) this.#setUpSwitch("voice", (on) => on || speechSynthesis.cancel());
     Object.assign(this.#find(".restart"), { hidden: false, onclick: () => this.#restart() });
     this.#find("form").onsubmit = (event) => {
       event.preventDefault();
@@ -74,7 +79,9 @@ export class Chat {
   #restart() {
     this.#memory.restart();
     this.#log.replaceChildren();
+    this.#eye.centre();
     this.#find(".problem").textContent = "";
+    if (this.#isOn("voice")) speechSynthesis.cancel();
     this.focus();
   }
 
@@ -149,7 +156,18 @@ export class Chat {
   }
 
   async #drawAnswer(view, answer, live) {
-    view.append(this.#message("bot", this.#bot, element("div", { className: "bubble", dir: "auto" }, answer.reply)));
+    this.#eye.follow(answer.actions);
+    const parts = drawReply(answer, (text, label) => this.#say(text, label));
+    for (const { bubble, delay } of parts) {
+      if (live && delay) await pause(delay);
+      view.append(this.#message("bot", this.#bot, bubble));
+      if (live && view.isConnected && this.#isOn("voice")) {
+        speechSynthesis.speak(new SpeechSynthesisUtterance(bubble.innerText));
+      }
+    }
+    if (!parts.length) {
+      view.append(this.#message("bot", this.#bot, element("div", { className: "bubble silent" }, "(says nothing)")));
+    }
     view.append(drawRules(answer) ?? "");
     if (live && view.isConnected) this.#reveal(view);
   }
