@@ -2,17 +2,29 @@
 
 from typing import Any
 
+import msgspec
 from aiohttp import web
 
+from ...interpreter.reply import TraceStep
 from .backend import Backend
 from .fields import Fields, flag_field, input_field, query_fields, read_fields, text_field
 from .identity import Caller, digest, presented_secret, unauthorized
-from .responses import Refusal, bad_request, json_response, respond, text_response, wants_json
-
-_EXTRAS = ("responses", "html", "media", "actions", "trace")
+from .responses import Refusal, Response, bad_request, json_response, text_response, wants_json
 
 
-async def chat(backend: Backend, request: web.BaseRequest, caller: Caller) -> web.Response:
+class ChatReply(msgspec.Struct, omit_defaults=True, gc=False):
+    """`html` is sanitized; an empty span in it with data-media=N stands for item N of `media`."""
+
+    reply: str
+    fallback: bool
+    responses: list[str] = []
+    html: str | None = None
+    media: list[dict[str, Any]] = []
+    actions: list[dict[str, Any]] = []
+    trace: list[TraceStep] = []
+
+
+async def chat(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
     caller = backend.keys.admit(request, caller)
     if request.body_exists:
         fields = await read_fields(request, backend.settings)
@@ -28,11 +40,17 @@ async def chat(backend: Backend, request: web.BaseRequest, caller: Caller) -> we
     )
     if not wants_json(request):
         return text_response(answer.reply or "")
-    document: dict[str, Any] = {"reply": answer.reply, "fallback": answer.fallback}
-    for name in _EXTRAS:
-        if value := getattr(answer, name):
-            document[name] = value
-    return json_response(document)
+    return json_response(
+        ChatReply(
+            answer.reply or "",
+            bool(answer.fallback),
+            answer.responses,
+            answer.html,
+            answer.media,
+            answer.actions,
+            answer.trace,
+        )
+    )
 
 
 def request_id(request: web.BaseRequest, fields: Fields) -> str:
@@ -44,17 +62,17 @@ def request_id(request: web.BaseRequest, fields: Fields) -> str:
     return header
 
 
-async def bots(backend: Backend, request: web.BaseRequest, caller: Caller) -> web.Response:
+async def bots(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
     backend.keys.admit(request, caller)
     return json_response({"bots": await backend.bots()})
 
 
-async def health(backend: Backend, request: web.BaseRequest, caller: Caller) -> web.Response:
+async def health(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
     await backend.check()
     return text_response("ok")
 
 
-async def metrics(backend: Backend, request: web.BaseRequest, caller: Caller) -> web.Response:
+async def metrics(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
     settings = backend.settings
     if settings.metrics_token:
         if digest(presented_secret(request)) != digest(settings.metrics_token):
@@ -63,4 +81,4 @@ async def metrics(backend: Backend, request: web.BaseRequest, caller: Caller) ->
         raise Refusal(403, "forbidden", "metrics are for loopback, unless --metrics-token is set")
     if settings.render_metrics is None:
         raise Refusal(404, "not_found", "this server keeps no metrics")
-    return respond(settings.render_metrics(), "text/plain; version=0.0.4; charset=utf-8")
+    return Response(settings.render_metrics(), "text/plain; version=0.0.4; charset=utf-8")

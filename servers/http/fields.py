@@ -12,7 +12,7 @@ from aiohttp.http import HttpProcessingError
 from .responses import JSON, Refusal, bad_request, media_type
 from .settings import HttpSettings
 
-# For an address or a form. Undoing percent-encoding is slow, so longer text must come as JSON.
+# The longest address or form. Longer text must come as JSON.
 FORM_BYTES = 128 * 1024
 MAX_FIELDS = 64
 
@@ -32,24 +32,35 @@ def parse_form(form: bytes) -> Fields:
     """Unlike the usual parsers, this refuses bad UTF-8 instead of damaging the text."""
     if not form:
         return {}
-    pairs = form.replace(b"+", b" ").split(b"&", MAX_FIELDS)
-    if len(pairs) > MAX_FIELDS:
-        raise bad_request(f"there are more than {MAX_FIELDS} fields")
-    fields = {}
     try:
+        pairs = form.decode().replace("+", " ").split("&", MAX_FIELDS)
+        if len(pairs) > MAX_FIELDS:
+            raise bad_request(f"there are more than {MAX_FIELDS} fields")
+        fields = {}
         for pair in pairs:
-            name, _, value = pair.partition(b"=")
-            if b"%" in pair:
-                name, value = unquote_to_bytes(name), unquote_to_bytes(value)
-            fields[name.decode()] = value.decode()
+            name, _, value = pair.partition("=")
+            fields[_unquote(name) if "%" in name else name] = (
+                _unquote(value) if "%" in value else value
+            )
     except UnicodeDecodeError:
         raise bad_request("a field is not valid UTF-8") from None
     return fields
 
 
+def _unquote(text: str) -> str:
+    try:
+        # As backslash escapes, the percent escapes are undone in C, several times faster.
+        escaped = text.encode().replace(b"\\", b"\\\\").replace(b"%", b"\\x")
+        octets = escaped.decode("unicode_escape").encode("latin-1")
+    except UnicodeDecodeError:
+        # A bare percent sign, as in `curl -d input=100%`.
+        octets = unquote_to_bytes(text)
+    return octets.decode()
+
+
 async def read_fields(request: web.BaseRequest, settings: HttpSettings) -> Fields:
     """The fields of the query and of the body, which wins."""
-    fields = query_fields(request)
+    fields = query_fields(request) if "?" in request.raw_path else {}
     if not request.body_exists:
         return fields
     kind = media_type(request.headers.get("Content-Type", ""))

@@ -113,13 +113,16 @@ class Keys:
         self._names = {digest(secret): name for secret, name in settings.api_keys.items()}
         self._required = not settings.allow_anonymous
 
+    def name_of(self, secret: str) -> str | None:
+        return self._names.get(digest(secret))
+
     def admit(self, request: web.BaseRequest, caller: Caller, *offers: str) -> Caller:
         """The caller with its key. `offers` are fields of the request that might hold one."""
         if not self._names:
             return caller
         secret = presented_secret(request)
         for each in [secret] if secret else offers:
-            if name := self._names.get(digest(each)):
+            if name := self.name_of(each):
                 return Caller(caller.ip, caller.loopback, name)
         if secret:
             raise unauthorized("the API key is not valid")

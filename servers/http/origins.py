@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from aiohttp import web
 
-from .responses import Refusal
+from .responses import Refusal, Response
 from .settings import HttpSettings
 
 
@@ -35,7 +35,7 @@ def _is_own(origin: str, request: web.BaseRequest) -> bool:
     return bool(host) and host in hosts
 
 
-def share_with(origin: str, request: web.BaseRequest, response: web.Response) -> None:
+def share_with(origin: str, request: web.BaseRequest, response: Response) -> None:
     headers = response.headers
     headers["Access-Control-Allow-Origin"] = origin
     headers["Access-Control-Expose-Headers"] = "Retry-After"

@@ -13,7 +13,7 @@ from .backend import Backend
 from .fields import Fields, input_field, query_fields, read_fields, text_field
 from .identity import Caller
 from .origins import page_policy
-from .responses import HTML, Refusal, bad_request, plain_error, respond
+from .responses import HTML, Refusal, Response, bad_request, plain_error
 from .settings import HttpSettings
 
 # Without JavaScript, the exchanges on show travel in a hidden field of at most this size.
@@ -22,7 +22,7 @@ HISTORY_BYTES = 16 * 1024
 Exchange = tuple[str, str]
 
 
-async def page(backend: Backend, request: web.BaseRequest, caller: Caller) -> web.Response:
+async def page(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
     caller = backend.keys.admit(request, caller)
     fields = await read_fields(request, backend.settings)
     bot = await backend.bot(text_field(fields, "bot"))
@@ -64,7 +64,7 @@ async def page(backend: Backend, request: web.BaseRequest, caller: Caller) -> we
     return response
 
 
-async def panel(backend: Backend, request: web.BaseRequest, caller: Caller) -> web.Response:
+async def panel(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
     caller = backend.keys.admit(request, caller)
     bot = await backend.bot(text_field(query_fields(request), "bot"))
     return _render(
@@ -72,7 +72,7 @@ async def panel(backend: Backend, request: web.BaseRequest, caller: Caller) -> w
     )
 
 
-def page_error(request: web.BaseRequest, refusal: Refusal) -> web.Response:
+def page_error(request: web.BaseRequest, refusal: Refusal) -> Response:
     if refusal.status == 401:
         # The browser then asks for the key, as a password, and sends it with every turn.
         refusal.headers["WWW-Authenticate"] = 'Basic realm="Dinah: the API key is the password"'
@@ -110,8 +110,8 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def _render(name: str, settings: HttpSettings | None, status: int, **context: Any) -> web.Response:
-    response = respond(_templates().get_template(name).render(context).encode(), HTML, status)
+def _render(name: str, settings: HttpSettings | None, status: int, **context: Any) -> Response:
+    response = Response(_templates().get_template(name).render(context).encode(), HTML, status)
     response.headers["Content-Security-Policy"] = (
         page_policy(settings.media_origins, settings.cors_origins) if settings else page_policy()
     )

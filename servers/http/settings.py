@@ -7,6 +7,7 @@ from ipaddress import IPv4Network, IPv6Network
 from typing import Literal
 
 from ..rate_limit import RateLimiter
+from ..shared_table import SharedTable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,8 @@ class HttpSettings:
     max_body_bytes: int = 1024 * 1024
     # Per worker. Turns past this get 503.
     max_pending: int = 4096
+    # Per worker. A connection past this pushes out the oldest idle one.
+    max_connections: int = 10_000
     # In seconds: for a connection to send a request or take its response, and for a turn.
     idle_timeout: float = 75.0
     turn_timeout: float = 30.0
@@ -40,3 +43,6 @@ class HttpSettings:
     render_metrics: Callable[[], bytes] | None = None
     # Is told the status of every response.
     count_response: Callable[[int], None] | None = None
+
+    # Where the workers note each OpenAI-style conversation. So make the settings before forking.
+    conversations: SharedTable = field(default_factory=lambda: SharedTable(131072))

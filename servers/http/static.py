@@ -8,7 +8,7 @@ from aiohttp import web
 
 from .backend import Backend
 from .identity import Caller
-from .responses import JSON, respond
+from .responses import JSON, Response
 
 _TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -26,9 +26,9 @@ class Asset:
 
     async def __call__(
         self, backend: Backend, request: web.BaseRequest, caller: Caller
-    ) -> web.Response:
+    ) -> Response:
         fresh = self._tag in request.headers.get("If-None-Match", "")
-        response = respond(b"" if fresh else self._body, self._type, 304 if fresh else 200)
+        response = Response(b"" if fresh else self._body, self._type, 304 if fresh else 200)
         response.headers.update(
             # A browser loads a module from another origin only with leave.
             {"ETag": self._tag, "Cache-Control": "no-cache", "Access-Control-Allow-Origin": "*"}

@@ -2,7 +2,6 @@
 
 import { element } from "./dom.js";
 
-const LONGEST_DELAY = 10;
 const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
 
 // The reply as bubbles, each with the seconds to wait before it. `say` sends a button's postback.
@@ -13,7 +12,6 @@ export function drawReply(answer, say) {
   } else {
     // The server sanitized this, and escaped whatever a visitor typed.
     content.innerHTML = answer.html;
-    for (const link of content.querySelectorAll("a")) Object.assign(link, NEW_TAB);
   }
   const breaks = [];
   for (const place of content.querySelectorAll("[data-media]")) {
@@ -32,7 +30,7 @@ export function drawReply(answer, say) {
     place?.remove();
     if (bubble.textContent.trim() || bubble.querySelector("img, video, .card")) {
       bubble.classList.toggle("rich", answer.html != null);
-      parts.push({ bubble, delay: Math.min(delay, LONGEST_DELAY) });
+      parts.push({ bubble, delay });
       delay = 0;
     }
     delay += seconds;
@@ -46,10 +44,9 @@ function draw(item, say) {
 
 function button(item, say) {
   const className = `choice ${item.type}`;
-  if (item.url) return element("a", { className, href: item.url, ...NEW_TAB }, item.text || item.url);
-  const label = item.text || item.postback;
-  const onclick = () => say(item.postback || label, label);
-  return element("button", { className, type: "button", onclick }, label);
+  if (item.url) return element("a", { className, href: item.url, ...NEW_TAB }, item.text);
+  const onclick = () => say(item.postback, item.text);
+  return element("button", { className, type: "button", onclick }, item.text);
 }
 
 function picture(url, alt) {
@@ -77,9 +74,10 @@ function list(item, say) {
 const DRAWERS = {
   button,
   reply: button,
-  link: (item) => element("a", { href: item.url, ...NEW_TAB }, item.text || item.url),
-  image: (item) => picture(item.url, "A picture"),
-  video: (item) => element("video", { src: item.url, controls: true, preload: "metadata" }),
+  // A link or a picture whose address was unsafe comes without one.
+  link: (item) => (item.url ? element("a", { href: item.url, ...NEW_TAB }, item.text) : item.text),
+  image: (item) => item.url && picture(item.url, "A picture"),
+  video: (item) => item.url && element("video", { src: item.url, controls: true, preload: "metadata" }),
   card,
   carousel: (item, say) =>
     element(
