@@ -1,8 +1,9 @@
 """How requests are read, and what the front then asks of AITP."""
 
 import json
+import re
 import socket
-from urllib.parse import urlencode
+from urllib.parse import unquote_plus, urlencode
 
 import pytest
 from hypothesis import given
@@ -196,3 +197,39 @@ def test_any_bytes_give_valid_text_or_a_refusal(form):
         assert refusal.status == 400
     else:
         assert len("".join(fields.values()).encode()) <= len(form)
+
+
+@given(st.text(alphabet="%\\xuN0379acef+ é\n"))
+def test_escapes_are_undone_as_the_standard_library_does(value):
+    form = f"input={value}".encode()
+    try:
+        expected = unquote_plus(value, errors="strict")
+    except UnicodeDecodeError:
+        with pytest.raises(Refusal):
+            parse_form(form)
+    else:
+        assert parse_form(form) == {"input": expected}
+
+
+def test_responses_of_every_kind_keep_a_connection_in_step(visitor):
+    tag = visitor.get("/assets/chat.js").headers["ETag"]
+    with socket.create_connection(("127.0.0.1", visitor.port), 30) as peer:
+        peer.sendall(
+            b"HEAD /healthz HTTP/1.1\r\nHost: x\r\n\r\n"
+            b"OPTIONS /chat HTTP/1.1\r\nHost: x\r\n\r\n"
+            b"GET /assets/chat.js HTTP/1.1\r\nHost: x\r\nIf-None-Match: %s\r\n\r\n"
+            b"GET /chat?input=%%C3%%A9 HTTP/1.0\r\nConnection: keep-alive\r\n\r\n"
+            b"GET /chat?input=last HTTP/1.0\r\n\r\n" % tag.encode()
+        )
+        received = peer.makefile("rb").read().decode()
+    responses = [each.split("\r\n\r\n") for each in received.split("HTTP/1.1 ")[1:]]
+    assert [
+        (head[:3], re.findall(r"(?:Connection|Content-Length): (\S+)", head), body)
+        for head, body in responses
+    ] == [
+        ("200", ["3"], ""),
+        ("204", [], ""),
+        ("304", [], ""),
+        ("200", ["keep-alive", "3"], "é\n"),
+        ("200", ["close", "5"], "last\n"),
+    ]
