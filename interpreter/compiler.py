@@ -53,6 +53,10 @@ def _fingerprint(files: BotFiles) -> str:
     for name, data in files.sources:
         digest.update(f"\0{name}\0{len(data)}\0".encode())
         digest.update(data)
+    if language("chatl").claim(files.sources):
+        from ..knowledge import lexicon
+
+        digest.update(lexicon.fingerprint())
     return digest.hexdigest()[:32]
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from ..knowledge.problems import Problem
 from ..knowledge.sources import Source
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .turn import Turn
 
 # Each is a subpackage. This is the default order in which they are offered a sentence.
-LANGUAGES = ("aiml",)
+LANGUAGES = ("chatl", "aiml")
 
 
 class Responder(ABC):
@@ -50,6 +50,10 @@ class Responder(ABC):
     def explain(self, turn: "Turn", rule: Rule, sentence: Sentence) -> str | None:
         """Why the rule does not match the sentence, or None if it does."""
         return "another rule answered first, or its pattern does not match"
+
+    def state_for(self, rule: Rule) -> dict[str, Any]:
+        """What a new client's state must hold for a sample input to reach the rule."""
+        return {}
 
 
 class Language(Protocol):
