@@ -120,6 +120,9 @@ class ClientFiles:
         make_folder(path.parent, self._sync)
         with replacing(path, self._sync) as file:
             file.write(snapshot)
+        if 0 < memory.time < time.time() - 60:
+            # Retention goes by a file's date, and a record moved here is no younger for that.
+            os.utime(path, (memory.time, memory.time))
         memory.size = memory.snapshot_size = len(snapshot)
 
     def delete(self, key: Key) -> bool:

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from ..knowledge.client_files import ClientFiles
-from ..knowledge.errors import DinahError
 from ..knowledge.formats import StoreError
 from ..knowledge.lessons import LessonFiles, LessonStore
 from ..knowledge.memory import ClientStore, Conflict, Memory
 from ..logs.dialog import DialogFiles, DialogReader
 from ..logs.record import DialogRecord
+from .redis_storage import RedisStorage
 
 # A client's record with turns staged on it, and the log lines of those turns.
 Write = tuple[Memory, list[DialogRecord]]
@@ -127,5 +127,5 @@ def open_storage(
 ) -> Storage:
     """The store at `url`, or else the data folder's files. `writer` names the files it adds."""
     if url:
-        raise DinahError("--store: only files are supported")
+        return RedisStorage(url)
     return FileStorage(data_dir, writer, sync, open_files)

@@ -1,7 +1,12 @@
+import itertools
+
 import pytest
 
 from support.ledger import write_ledger
+from support.redis import redis_cluster, redis_server
 from support.server import serving
+
+_prefixes = itertools.count()
 
 
 @pytest.fixture
@@ -16,3 +21,23 @@ def shared_server(tmp_path_factory):
     other = write_ledger(folder / "other", {"VERSION": "the other bot"})
     with serving(folder, write_ledger(folder / "ledger"), other) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory):
+    with redis_server(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with redis_cluster(tmp_path_factory.mktemp("cluster")) as servers:
+        yield servers[0]
+
+
+@pytest.fixture(params=["files", "redis", "cluster"])
+def store(request):
+    """The URL of an empty store, or None for files."""
+    if request.param == "files":
+        return None
+    return f"{request.getfixturevalue(request.param).url}?prefix=t{next(_prefixes)}"

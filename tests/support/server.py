@@ -116,7 +116,8 @@ class Server:
             self.stop()
         finally:
             self.kill()
-            print(self.output())
+            if exception[0]:
+                print(self.output())
 
     def stop(self):
         self.process.terminate()
@@ -149,6 +150,10 @@ class Server:
     def run(self, *arguments, **options):
         """A `dinah` command on this server's data folder."""
         return run_dinah(*arguments, "--data", self.data, **options)
+
+    def metric(self, series):
+        lines = self.call(op="metrics")["result"].splitlines()
+        return next(float(line.split()[-1]) for line in lines if line.startswith(f"{series} "))
 
     def visitor(self, ip="127.0.0.1"):
         return Visitor(self.http_port, ip)
