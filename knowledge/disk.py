@@ -24,10 +24,15 @@ def append(descriptor: int, data: bytes, size: int, sync: bool) -> None:
         raise
 
 
+def draft_of(path: Path) -> Path:
+    """A crash in `replacing` leaves this behind."""
+    return path.with_name(f"{path.name}.new")
+
+
 @contextmanager
 def replacing(path: Path, sync: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete."""
-    draft = path.with_name(f"{path.name}.new")
+    draft = draft_of(path)
     try:
         with os.fdopen(os.open(draft, _WRITE | os.O_TRUNC, 0o600), "wb") as file:
             yield file

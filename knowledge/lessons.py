@@ -122,27 +122,15 @@ class LessonBook:
         return changed
 
     def offer(self, bot: str, client: str, rules: list[LearnedRule], approve: bool) -> list[Lesson]:
-        """The lines to store for what a client has just taught."""
-        lessons = []
+        """The lines to store for what a client has taught, leaving out what is known already."""
+        new = [rule for rule in rules if rule.lesson and (bot, rule.lesson) not in self._lessons]
         status: Status = "approved" if approve else "pending"
-        for rule in rules:
-            known = self._lessons.get((bot, rule.lesson))
-            if known and known.status != "withdrawn":
-                # Taught again, it comes before whatever replaced it meanwhile.
-                if approve and known.status != "dropped":
-                    lessons.append(known.revised(status=status, time=time.time()))
-            elif self._unreviewed[bot] < UNREVIEWED_LIMIT:
-                lesson = Lesson(
-                    id=rule.lesson,
-                    revision=known.revision + 1 if known else 0,
-                    bot=bot,
-                    status=status,
-                    time=time.time(),
-                    client=client,
-                    rule=rule,
-                )
-                lessons.append(lesson)
-        return lessons
+        return [
+            Lesson(
+                id=rule.lesson, bot=bot, status=status, time=time.time(), client=client, rule=rule
+            )
+            for rule in new[: max(0, UNREVIEWED_LIMIT - self._unreviewed[bot])]
+        ]
 
     def lessons(self) -> list[Lesson]:
         """Oldest first."""

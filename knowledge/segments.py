@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .disk import APPEND, append, make_folder, replacing, sync_folder
+from .disk import APPEND, append, draft_of, make_folder, replacing, sync_folder
 
 SUFFIX = ".jsonl"
 
@@ -93,6 +93,7 @@ def erase_lines(paths: list[Path], unwanted: Callable[[bytes], bool]) -> int:
     """Rewrite closed files without some lines, and count those."""
     erased = 0
     for path in paths:
+        draft_of(path).unlink(missing_ok=True)
         # Retention may remove a file at any moment.
         with suppress(FileNotFoundError):
             with path.open("rb") as old:

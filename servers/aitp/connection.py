@@ -41,6 +41,8 @@ class Shared:
     settings: ServerSettings
     router: Router
     connections: set["Connection"] = field(default_factory=set)
+    # How many of them came through the TCP port.
+    public: int = 0
 
     def describe(self, bots: list[BotInfo]) -> None:
         self.bots = bots
@@ -92,22 +94,18 @@ class Connection(asyncio.Protocol):
         self._transport = cast("asyncio.Transport", transport)
         peer = None if self._private else transport.get_extra_info("peername")
         self._address = canonical_address(peer[0]) or "" if peer else ""
-        if (
-            self._limiter
-            and _is_loopback(self._address)
-            and not self._shared.settings.limit_loopback
-        ):
+        shared = self._shared
+        if _is_loopback(self._address) and not shared.settings.limit_loopback:
             self._limiter = None
         self._plain = PlainReader(self._address)
-        self._shared.connections.add(self)
-        if (
-            not self._private
-            and len(self._shared.connections) > self._shared.settings.max_connections
-        ):
+        shared.connections.add(self)
+        shared.public += not self._private
+        if not self._private and shared.public > shared.settings.max_connections:
             self._refuse(failure("overloaded", "the server has too many connections", 1))
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._shared.connections.discard(self)
+        self._shared.public -= not self._private
         self._unread.clear()
 
     def data_received(self, data: bytes) -> None:
@@ -198,9 +196,10 @@ class Connection(asyncio.Protocol):
                 return
         if words == [GREETING]:
             self._handle = self._frame
-            self._most_in_flight = (
-                self._shared.settings.queue if self._private else FRAMES_IN_FLIGHT
-            )
+            self._most_in_flight = FRAMES_IN_FLIGHT
+            if self._private:
+                # An HTTP worker must hear that the queues are full, not be kept waiting.
+                self._most_in_flight += self._shared.settings.queue * self._shared.settings.pumps
             self._write(_OK)
         else:
             self._handle = self._plain_line

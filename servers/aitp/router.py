@@ -15,7 +15,7 @@ Receiver = Callable[[Any, bytes], None]
 
 # How long turns are held for a pair that is being replaced.
 HOLD_SECONDS = 5.0
-# The normalize pump serves in order of arrival, so one client may put only so much before others.
+# Long inputs are costly even to normalize, so one client may have only so many waiting.
 _BULKY_CHARACTERS = 1024
 BULKY_JOBS = 32
 

@@ -3,8 +3,10 @@
 import logging
 import os
 import select
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
+from time import perf_counter
 
 from ...knowledge.errors import InputTooLong
 from ..settings import ServerSettings
@@ -12,42 +14,73 @@ from ..vitals import BEAT_SECONDS, Vitals
 from .bots import Bots
 from .jobs import READ_BYTES, Job, JobReader, encode_jobs, failure
 
+_SLOW_SECONDS = 0.0002
+_SLICE_SECONDS = 0.001
+
 log = logging.getLogger("dinah.normalize")
+
+
+class Normalizer:
+    """Works in order of arrival, but puts off the clients whose inputs are slow to read."""
+
+    def __init__(self, bots: Bots, settings: ServerSettings) -> None:
+        self._bots = bots
+        self._settings = settings
+        self.put_off: dict[str, deque[Job]] = {}
+
+    def pump(self, jobs: list[Job]) -> list[Job]:
+        """The jobs that are ready, with each client's in their order."""
+        ready, put_off = [], self.put_off
+        for job in jobs:
+            if job.client in put_off:
+                put_off[job.client].append(job)
+                continue
+            started = perf_counter()
+            self._handle(job)
+            ready.append(job)
+            if perf_counter() - started > _SLOW_SECONDS and job.client:
+                put_off[job.client] = deque()
+        deadline = perf_counter() + _SLICE_SECONDS
+        while put_off and perf_counter() < deadline:
+            client = next(iter(put_off))
+            if waiting := put_off.pop(client):
+                self._handle(waiting[0])
+                ready.append(waiting.popleft())
+                put_off[client] = waiting
+        return ready
+
+    def _handle(self, job: Job) -> None:
+        if not job.op:
+            _normalize(job, self._bots)
+        elif job.op == "reload":
+            self._bots.close()
+            self._bots = Bots(Path(job.text), self._settings)
 
 
 def run_normalizer(
     source: int, sink: int, bots: Bots, settings: ServerSettings, vitals: Vitals
 ) -> None:
     """Pump until either pipe closes."""
-    reader = JobReader()
+    normalizer, reader = Normalizer(bots, settings), JobReader()
     readable, writable = select.poll(), select.poll()
     readable.register(source, select.POLLIN)
     writable.register(sink, select.POLLOUT)
     os.set_blocking(sink, False)
-
-    def wait_for(pipe: select.poll) -> None:
-        vitals.beat()
-        while not pipe.poll(BEAT_SECONDS * 1000):
-            vitals.beat()
-
     with suppress(BrokenPipeError):
         while True:
-            wait_for(readable)
-            if not (data := os.read(source, READ_BYTES)):
-                return
-            jobs = reader.feed(data)
-            for job in jobs:
-                if not job.op:
-                    _normalize(job, bots)
-                elif job.op == "reload":
-                    bots.close()
-                    bots = Bots(Path(job.text), settings)
-            data = encode_jobs(jobs)
+            vitals.beat()
+            data = b""
+            if readable.poll(0 if normalizer.put_off else BEAT_SECONDS * 1000):
+                data = os.read(source, READ_BYTES)
+                if not data:
+                    return
+            data = encode_jobs(normalizer.pump(reader.feed(data)))
             while data:
                 try:
                     data = data[os.write(sink, data) :]
                 except BlockingIOError:
-                    wait_for(writable)
+                    writable.poll(BEAT_SECONDS * 1000)
+                    vitals.beat()
 
 
 def _normalize(job: Job, bots: Bots) -> None:

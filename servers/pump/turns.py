@@ -42,7 +42,7 @@ class Progress:
 class Visit:
     """What one batch does for one client. None of it counts until it is stored."""
 
-    __slots__ = ("answers", "call", "cost", "lane", "lessons", "memory", "records")
+    __slots__ = ("answers", "call", "cost", "lane", "lessons", "memory", "records", "steps")
 
     def __init__(self, lane: Lane, memory: Memory) -> None:
         self.lane = lane
@@ -54,6 +54,7 @@ class Visit:
         self.call: Call | None = None
         # The seconds that a costly turn took.
         self.cost = 0.0
+        self.steps = 0
 
 
 class TurnRunner:
@@ -81,7 +82,7 @@ class TurnRunner:
             visit.answers.append((jobs.popleft(), answer))
             if not jobs or jobs[0].op or jobs[0].bot != bot:
                 break
-            if visit.cost or visit.lessons or job.progress:
+            if visit.cost or visit.steps > COSTLY_STEPS or visit.lessons or job.progress:
                 break
         return visit
 
@@ -146,13 +147,15 @@ class TurnRunner:
             if outcome.lessons:
                 visit.lessons = outcome.lessons
         visit.records.append(line)
+        visit.steps += outcome.steps
         if outcome.steps > COSTLY_STEPS or outcome.change is None:
             visit.cost = seconds
         metrics.TURN_SECONDS.observe(seconds)
         return answer
 
     def _repeat(self, job: Job, receipt: Receipt, visit: Visit) -> bytes:
-        """An earlier pump may have died between storing this turn and logging it."""
+        """An earlier pump may have died between storing this turn and its log line or lessons."""
+        visit.lessons = visit.memory.record.learned
         answer = bytes(receipt.answer)
         if time.time() - _RECOVERY_SECONDS < receipt.time < self._started:
             said = msgspec.json.decode(answer, type=Answer)

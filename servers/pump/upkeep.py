@@ -62,8 +62,9 @@ class SharedLearning:
     async def teach(self, bot: str, client: str, rules: list[LearnedRule]) -> None:
         engine = self._bots.engines.get(bot)
         approve = engine is not None and engine.settings.learning == "open"
-        self._unsaved += self._book.offer(bot, client, rules, approve)
-        await self.catch_up()
+        if lessons := self._book.offer(bot, client, rules, approve):
+            self._unsaved += lessons
+            await self.catch_up()
 
     async def catch_up(self) -> None:
         """On a failure, the next call tries again: the teacher's own copy is already safe."""

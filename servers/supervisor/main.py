@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -121,6 +122,9 @@ class Supervisor:
             newly_ready, self._state.ready = ready and not self._state.ready, ready
             self._publish()
             if newly_ready:
+                if not sys.stderr.isatty():
+                    details = {"http": self._state.http, "aitp": self._state.aitp}
+                    log.info("serving", extra={"bots": self._state.bots} | details)
                 announce(self._state)
             self._sleep(0.25 if ready and self._all_ready() else 0.01)
         self._stop()
