@@ -1,0 +1,1 @@
+"""The built-in machine judge: it asks in English, and decides from the transcript alone."""
