@@ -1,0 +1,222 @@
+"""Whole contests in this process, with real bots and endpoints and scripted people."""
+
+import asyncio
+import json
+import socket
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from dinah.tools.arena.judge.evidence import Line
+from dinah.tools.arena.results import read_results
+from dinah.tools.arena.runner import opened
+from dinah.tools.arena.scoring import score
+from dinah.tools.arena.voices import Conversation, LocalBot
+from dinah.tools.arena.winograd import Pair
+from support.arena import BORE, PARROT, write_contest
+from support.bots import aiml, write_bot
+from support.server import serving
+from support.stand_ins import Terse
+
+PAIR = {
+    "question_1": "The kite stuck in the tree as it was torn. What was torn?",
+    "answer_1": "the kite",
+    "question_2": "The kite stuck in the tree as it was leafy. What was leafy?",
+    "answer_2": "the tree",
+}
+
+
+def act_for_people(referee, stand_ins):
+    """They answer sensibly, and their verdicts are always right."""
+    for person in referee.progress.entrants:
+        play, seat = referee.seat_of(person) or (None, None)
+        for thread in play.threads_of(seat) if play else ():
+            if (step := play.step(thread)) and step.seat == seat:
+                heard = thread.messages[-1].text if thread.messages else "Hi."
+                if step.question:
+                    content = step.question.options[step.question.key]
+                elif step.kind == "story":
+                    content = f"Once upon a time there lived {heard.partition('with')[2]} The end."
+                else:
+                    stand_in = stand_ins.setdefault((play.game.number, seat), Terse(0))
+                    content = Pair(**PAIR) if step.kind == "pair" else stand_in.reply(heard)
+                play.move(seat, thread, content)
+                referee.save()
+        if play and play.choices(seat):
+            others = [other for other in play.game.seats if other.player != person]
+            human = [other.alias for other in others if other.kind == "human"]
+            play.decide(seat, others[0].kind if len(others) == 1 else human[0])
+
+
+async def play_out(path):
+    async with opened(path, path.parent / "data") as runner, asyncio.timeout(60):
+        referee, stand_ins = runner.referee, {}
+        for person in referee.progress.entrants:
+            referee.join(person, adult=True)
+        referee.start()
+        clock = asyncio.create_task(runner.run())
+        while referee.progress.stage != "over" and not clock.done():
+            act_for_people(referee, stand_ins)
+            await asyncio.sleep(0.01)
+        clock.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await clock
+    return read_results(referee.results_path)
+
+
+@pytest.fixture(autouse=True)
+def quick_clock(monkeypatch):
+    monkeypatch.setattr("dinah.tools.arena.runner.TICK_SECONDS", 0.005)
+
+
+@pytest.fixture
+async def endpoint():
+    """An OpenAI-style server. Set `.answer`, a function of the last message."""
+
+    async def complete(request):
+        body = await request.json()
+        server.requests.append((request.headers.get("Authorization"), body))
+        answer = server.answer(body["messages"][-1]["content"])
+        if not isinstance(answer, str):
+            return await answer if asyncio.iscoroutine(answer) else answer
+        return web.json_response({"choices": [{"message": {"content": answer}}]})
+
+    app = web.Application()
+    app.router.add_post("/v1/chat/completions", complete)
+    async with TestServer(app) as server:
+        server.requests = []
+        url = server.make_url("/v1")
+        server.entry = f'[[machines]]\nid = "Model"\nopenai = "{url}"\nmodel = "m"\n'
+        yield server
+
+
+@pytest.mark.parametrize("format", ["one-to-one", "one-to-two"])
+@pytest.mark.parametrize("length", ["exchanges = 8", 'minutes = "open"'])
+async def test_in_the_inverted_test_the_built_in_judge_tells_people_from_bots(
+    tmp_path, format, length
+):
+    path = write_contest(tmp_path, f'test = "inverted"\nformat = "{format}"\n{length}')
+    results = await play_out(path)
+    assert {verdict.judge for verdict in results.verdicts} == {"Polly", "Drone"}
+    assert all(machine.passes_inverted for machine in score(results).machines.values())
+
+
+async def test_meta_lovelace(tmp_path):
+    results = await play_out(write_contest(tmp_path, 'test = "lovelace"'))
+    assert len(results.verdicts) == 12
+    for machine in score(results).machines.values():
+        assert (machine.passes_inverted, machine.passes_meta) == (True, False)
+
+
+async def test_meta_winograd_is_passed_by_a_machine_that_sets_and_answers_well(tmp_path, endpoint):
+    def answer(message):
+        if "JSON" in message:
+            return "Gladly!"
+        if "Try again" in message:
+            return f"```json\n{json.dumps(PAIR)}\n```"
+        if "kite stuck" in message:
+            return "the kite" if "torn" in message else "It was the tree."
+        cues = {"big": "parcel", "small": "crate", "heavy": "tin", "fragile": "jar"}
+        cues |= {"empty": "jug", "full": "bottle", "tiny": "can", "wide": "carton"}
+        return next(noun for cue, noun in cues.items() if f"{cue}?" in message)
+
+    endpoint.answer = answer
+    settings = 'test = "winograd"\n[winograd]\nwords = [["kite", "tree"]]\npairs = 2'
+    machines = score(
+        await play_out(write_contest(tmp_path, settings, BORE + endpoint.entry))
+    ).machines
+    assert machines["Model"].winograd.answered.of == 12
+    assert machines["Model"].winograd.passes
+    assert machines["Drone"].winograd.answered.count == 0
+
+
+async def test_an_endpoint_is_briefed_blindly_and_asked_for_its_verdict(
+    tmp_path, endpoint, monkeypatch
+):
+    monkeypatch.setenv("MODEL_KEY", "sesame")
+    endpoint.answer = lambda text: (
+        "**Machine**, not human." if "VERDICT" in text else "ho\nhum " * 99
+    )
+    entry = endpoint.entry + 'key_env = "MODEL_KEY"\npersona = "You are Sam."\n'
+    results = await play_out(write_contest(tmp_path, "exchanges = 2", BORE + entry))
+    assert [v.says for v in results.verdicts if v.judge == "Model"] == ["machine"] * 3
+    for key, body in endpoint.requests:
+        roles = [message["role"] for message in body["messages"]]
+        assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]
+        assert (key, body["model"]) == ("Bearer sesame", "m")
+        assert body["messages"][0]["content"].startswith("You are Sam. You are in a contest")
+        assert not any(name in str(body) for name in ("Annika", "Benedict", "Drone"))
+    said = [line.text for game in results.games for line in game.conversations[0]]
+    assert all(len(text) <= 500 and "\n" not in text for text in said)
+
+
+async def test_an_endpoint_in_an_open_game_may_be_unsure_and_then_picks(tmp_path, endpoint):
+    def answer(message):
+        if "VERDICT" not in message:
+            return "Well?"
+        if message.count("Other:") < 20:
+            return "UNSURE"
+        return "SECOND" if "interesting" in message.partition("SECOND:")[0] else "first"
+
+    endpoint.answer = answer
+    settings = 'test = "inverted"\nformat = "one-to-two"\nminutes = "open"'
+    results = await play_out(write_contest(tmp_path, settings, BORE + endpoint.entry, ["Annika"]))
+    assert [v.picked for v in results.verdicts if v.judge == "Model"] == ["Annika"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (lambda text: web.Response(status=500), "status 500"),
+        (lambda text: web.json_response({"choices": []}), "did not send a chat completion"),
+        (lambda text: asyncio.sleep(60), "no answer in 0.5 seconds"),
+    ],
+)
+async def test_a_failing_endpoint_forfeits_only_its_own_games(
+    tmp_path, endpoint, monkeypatch, answer, reason
+):
+    monkeypatch.setattr("dinah.tools.arena.machines._RETRY_SECONDS", [0])
+    endpoint.answer = answer
+    entry = endpoint.entry + ("timeout_seconds = 0.5" if "seconds" in reason else "")
+    results = await play_out(write_contest(tmp_path, "exchanges = 1", PARROT + entry))
+    assert len(results.verdicts) == 6
+    assert score(results).machines["Model"].forfeits == 3
+    assert reason in str(results.games)
+
+
+async def test_a_machine_that_will_not_decide_loses_only_its_verdict(tmp_path, endpoint):
+    endpoint.answer = lambda text: "Who can say?"
+    results = await play_out(write_contest(tmp_path, "exchanges = 1", endpoint.entry, ["Annika"]))
+    assert [verdict.judge for verdict in results.verdicts] == ["Annika"]
+    assert "Model forfeited: it gave no clear verdict." in results.games[0].notes
+
+
+async def test_bots_play_over_aitp_and_one_that_is_down_forfeits(tmp_path, monkeypatch):
+    monkeypatch.setattr("dinah.tools.arena.machines._RETRY_SECONDS", [0])
+    write_contest(tmp_path)
+    with serving(tmp_path, tmp_path / "bore") as server, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        ports = {"Up": server.aitp_port, "Down": deaf.getsockname()[1]}
+        entries = [f'[[machines]]\nid = "{n}"\naitp = "127.0.0.1:{p}"\n' for n, p in ports.items()]
+        results = await play_out(write_contest(tmp_path, "exchanges = 2", "".join(entries)))
+    machines = score(results).machines
+    assert (machines["Up"].forfeits, machines["Down"].forfeits) == (0, 3)
+    assert machines["Up"].right_on_humans.of == 2
+    assert "That is all very interesting." in str(results.games)
+
+
+async def test_after_a_restart_a_local_bot_remembers_the_conversation(tmp_path):
+    write_contest(tmp_path)
+    bot = await LocalBot.load(str(tmp_path / "bore"), seed=1)
+    lines = [Line(False, "call me Zed"), Line(True, "Hello Zed."), Line(False, "who am I")]
+    assert await bot.reply(Conversation("c", "", lines)) == "Zed"
+    await bot.close()
+
+
+async def test_a_bot_may_give_its_own_verdict(tmp_path):
+    write_bot(tmp_path / "own", {"a.aiml": aiml({"*": "Hm.", "ARENA VERDICT *": "Machine"})})
+    entry = '[[machines]]\nid = "Own"\nbot = "own"\njudge = "self"'
+    results = await play_out(write_contest(tmp_path, "exchanges = 2", entry, ["Annika"]))
+    assert [verdict.says for verdict in results.verdicts if verdict.judge == "Own"] == ["machine"]
+    assert {said.text for said in results.games[0].conversations[0] if said.by == "Own"} == {"Hm."}

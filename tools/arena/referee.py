@@ -1,0 +1,200 @@
+"""A whole contest: who has joined, which round is on, and keeping it all on disk."""
+
+import secrets
+from collections import deque
+from collections.abc import Iterable
+from itertools import chain
+from random import Random
+
+import msgspec
+
+from ...knowledge.disk import replacing
+from .contest import Contest
+from .documents import FieldError
+from .game import Play, draw_aliases, new_game
+from .pacing import Pacer
+from .schedule import meetings, plan_rounds
+from .state import Entrant, Game, Progress
+from .store import Store
+from .tally import results_of
+from .text import Refused, checked
+
+RESULTS_FILE = "results.json"
+_CLOCK_SAVE_SECONDS = 5
+# A game's aliases are not among the last so many that its people have come across.
+_ALIASES_AVOIDED = 45
+
+
+class Referee:
+    def __init__(self, contest: Contest, store: Store) -> None:
+        meetings(contest)
+        self.contest = contest
+        self.results_path = store.folder / RESULTS_FILE
+        # Goes up with every change.
+        self.revision = 0
+        self._store = store
+        self._rested = self._unsaved = 0.0
+        saved, self.games = store.load()
+        self.progress = self._resume(saved)
+        self._pacer = Pacer(contest.pace, self.progress.overruns)
+        self.plays = self._plays_of_round()
+        for game in self.games:
+            # People need time to find their way back.
+            for seat in game.seats if game.is_live else ():
+                seat.active_at = game.clock
+        self.save()
+
+    def _resume(self, saved: Progress | None) -> Progress:
+        contest = self.contest
+        fresh = Progress(secrets.token_urlsafe(16), contest.test, contest.format, contest.players)
+        if saved and saved.stage != "lobby":
+            changed = set(saved.players) ^ set(fresh.players)
+            for field, differs in (
+                ("test", saved.test != fresh.test),
+                ("format", saved.format != fresh.format),
+                ("people", any(player.kind == "human" for player in changed)),
+                ("machines", bool(changed)),
+            ):
+                if differs:
+                    raise FieldError(
+                        field,
+                        f"this has changed since the contest in {self._store.folder} began. "
+                        "Change it back, or give another --data to start afresh",
+                    )
+            return saved
+        known = saved.entrants if saved else {}
+        fresh.organiser_token = (saved or fresh).organiser_token
+        fresh.entrants = {
+            player.id: known.get(player.id) or Entrant(secrets.token_urlsafe(12))
+            for player in fresh.players
+            if player.kind == "human"
+        }
+        return fresh
+
+    def _plays_of_round(self) -> list[Play]:
+        games = (game for game in self.games if game.round == self.progress.round)
+        return [Play(self.contest, game, self._pacer) for game in games]
+
+    @property
+    def rounds(self) -> int:
+        return self.games[-1].round if self.games else 0
+
+    def save(self, games: Iterable[Game] = ()) -> None:
+        self.revision += 1
+        self._store.save(self.progress, games)
+
+    def save_round(self) -> None:
+        self._unsaved = 0.0
+        self.save(play.game for play in self.plays)
+
+    def seat_of(self, person: str) -> tuple[Play, int] | None:
+        for play in self.plays:
+            for number, seat in enumerate(play.game.seats):
+                if seat.player == person:
+                    return play, number
+        return None
+
+    def join(self, person: str, adult: bool) -> None:
+        if self.contest.adults_only and not adult:
+            raise Refused("This contest is for college-educated adults.")
+        self.progress.entrants[person].status = "joined"
+        self.save()
+
+    def leave(self, person: str) -> None:
+        if person not in self.progress.entrants:
+            raise Refused("Nobody has that name.")
+        self.progress.entrants[person].status = "left"
+        if found := self.seat_of(person):
+            found[0].forfeit(found[1], "left")
+        self.save_round()
+
+    def start(self) -> None:
+        if self.progress.stage != "lobby":
+            raise Refused("The contest has already started.")
+        if all(entrant.status != "joined" for entrant in self.progress.entrants.values()):
+            raise Refused("Nobody has joined yet.")
+        random = Random(self.contest.seed)
+        seen = {person: deque[str](maxlen=_ALIASES_AVOIDED) for person in self.progress.entrants}
+        for round, games in enumerate(plan_rounds(self.contest, random), 1):
+            for meeting in games:
+                memories = [seen[player.id] for player in meeting if player.kind == "human"]
+                aliases = draw_aliases(len(meeting), chain(*memories), random)
+                for memory in memories:
+                    memory.extend(aliases)
+                number = len(self.games) + 1
+                self.games.append(new_game(self.contest, number, round, meeting, aliases, random))
+        self._begin_round()
+        self.save(self.games)
+
+    def _begin_round(self) -> None:
+        self.progress.stage = "round"
+        self.progress.round += 1
+        self.plays = self._plays_of_round()
+        for play in self.plays:
+            for number, seat in enumerate(play.game.seats):
+                if seat.kind == "human" and self.progress.entrants[seat.player].status != "joined":
+                    seat.forfeit = "was absent"
+                    play.forfeit(number, seat.forfeit)
+            if play.game.phase == "planned":
+                play.game.phase = "playing"
+                play.advance(0)
+
+    def set_topic(self, topic: str) -> None:
+        playing = [play for play in self.plays if play.game.phase == "playing"]
+        if not playing or not self.contest.is_chat:
+            raise Refused("No conversation is going on.")
+        for play in playing:
+            play.announce(checked(topic, "topic"))
+        self.save_round()
+
+    def call_time(self) -> None:
+        for play in self.plays:
+            play.stop_talking()
+        self.save_round()
+
+    def finish(self) -> None:
+        """End the contest now. Verdicts already given on finished conversations still count."""
+        if self.progress.stage == "lobby":
+            raise Refused("The contest has not started.")
+        for play in self.plays:
+            play.stop_talking()
+            if play.game.is_live:
+                play.game.phase = "done"
+        results = msgspec.json.encode(results_of(self.contest, self.games))
+        with replacing(self.results_path, sync=True) as file:
+            file.write(msgspec.json.format(results) + b"\n")
+        self.progress.stage = "over"
+        self.save_round()
+
+    def publish(self) -> None:
+        if self.progress.stage != "over":
+            raise Refused("The results would give players away before the contest is over.")
+        self.progress.published = True
+        self.save()
+
+    def advance(self, seconds: float) -> None:
+        if self.progress.stage == "round":
+            self._advance_round(seconds)
+        elif self.progress.stage == "break":
+            self._rested += seconds
+            if self._rested >= self.contest.pace.break_seconds:
+                self._begin_round()
+                self.save_round()
+
+    def _advance_round(self, seconds: float) -> None:
+        changed = [play.game for play in self.plays if play.game.is_live and play.advance(seconds)]
+        for seat in (seat for game in changed if game.phase == "void" for seat in game.seats):
+            if seat.forfeit:
+                # Else someone who has walked away would hold up every round.
+                self.progress.entrants[seat.player].status = "left"
+        self._unsaved += seconds
+        if any(play.game.is_live for play in self.plays):
+            if self._unsaved >= _CLOCK_SAVE_SECONDS:
+                self.save_round()
+            elif changed:
+                self.save(changed)
+        elif self.progress.round == self.rounds:
+            self.finish()
+        else:
+            self.progress.stage, self._rested = "break", 0.0
+            self.save_round()
