@@ -86,7 +86,7 @@ _SCHEMAS = {
         botkey=_text("A bot's name, or an API key. On a server with one bot, anything."),
         user_key=_text("An API key."),
         client_name=_name("A name for the client, scoped to the API key, or else to the address."),
-        sessionid={**_INTEGER, "description": "Given back as it came. It does not affect memory."},
+        sessionid={**_INTEGER, "format": "int32", "description": "Given back; it keeps no memory."},
     ),
     "TalkReply": _object(_TALK, client_name=_text("Only from /atalk.")),
     "TalkError": _object({"status": {"const": "error"}, "message": _STRING}),
