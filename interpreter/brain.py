@@ -2,6 +2,7 @@
 
 import marshal
 import sqlite3
+from array import array
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,18 +15,11 @@ from ..knowledge.settings import BotSettings
 from ..normalize import Normalizer
 from ..normalize.splitting import END_MARKS
 
+# The rules lie end to end in one blob: a slice of it costs a fifth of what a query does.
 SCHEMA = """
 CREATE TABLE parts (key TEXT PRIMARY KEY, value BLOB);
-CREATE TABLE rules (
-    id INTEGER PRIMARY KEY, language TEXT, file TEXT, line INTEGER,
-    pattern TEXT, that TEXT, topic TEXT, fallback INTEGER, body BLOB
-);
+CREATE TABLE rules (packed BLOB);
 """
-_RULES = (
-    "SELECT id, language, file, line, pattern, that, topic, fallback, file || ':' || line, body "
-    "FROM rules"
-)
-_RULE_BY_ID = _RULES + " WHERE id = ?"
 # Bounds a long-running pump's memory, however many rules the bot has.
 _LOADED_RULES = 50_000
 
@@ -70,9 +64,12 @@ class Brain:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self._connection: sqlite3.Connection | None = None
+        self._packed_rules: Any = None  # A sqlite3.Blob, whose slices the type stubs get wrong.
         self.loaded_rules: dict[int, Rule] = {}
         try:
             bot = self.part("bot")
+            # Rule n lies between entries n - 1 and n. A rule that was removed takes no room.
+            self._rule_ends = array("Q", self.part("rule ends"))
         except sqlite3.DatabaseError as error:
             self.close()
             raise BotError(f"the compiled bot {path} cannot be read: {error}") from error
@@ -95,7 +92,7 @@ class Brain:
         """Let go of the file, as one must before forking. It opens again on next use."""
         if self._connection is not None:
             self._connection.close()
-            self._connection = None
+            self._connection = self._packed_rules = None
 
     def part(self, key: str, default: Any = None) -> Any:
         """What the compiler stored with `BrainBuilder.put`."""
@@ -107,13 +104,20 @@ class Brain:
         if rule is None:
             if len(self.loaded_rules) >= _LOADED_RULES:
                 self.loaded_rules.clear()
-            rule = Rule(*self.db.execute(_RULE_BY_ID, (rule_id,)).fetchone())
-            self.loaded_rules[rule_id] = rule
+            rule = self.loaded_rules[rule_id] = self._read_rule(rule_id)
         return rule
 
     def rules(self) -> Iterator[Rule]:
         """Every rule that can fire, in the order read."""
-        return (Rule(*row) for row in self.db.execute(_RULES + " ORDER BY id"))
+        ends = self._rule_ends
+        return (self._read_rule(n) for n in range(1, len(ends)) if ends[n] > ends[n - 1])
+
+    def _read_rule(self, rule_id: int) -> Rule:
+        packed = self._packed_rules
+        if packed is None:
+            packed = self._packed_rules = self.db.blobopen("rules", "packed", 1, readonly=True)
+        ends = self._rule_ends
+        return Rule(*marshal.loads(packed[ends[rule_id - 1] : ends[rule_id]]))
 
     def body(self, rule_id: int) -> Any:
         return self.rule(rule_id).body

@@ -2,8 +2,10 @@
 
 import marshal
 import sqlite3
+from array import array
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from ..knowledge.problems import Problem, Severity
 from ..knowledge.settings import BotSettings
 from ..knowledge.sources import Source
 from ..knowledge.tables import read_tables
-from .brain import SCHEMA, make_normalizer
+from .brain import SCHEMA, Rule, make_normalizer
 
 
 class BrainBuilder:
@@ -25,7 +27,7 @@ class BrainBuilder:
         self.problems: list[Problem] = []
         # Rules read, duplicates included.
         self.rule_count = 0
-        self._last_id = 0
+        self._packed_rules: list[bytes] = []
         self._samples: list[tuple[str, str, int]] = []
         # Side files cannot declare an encoding, and were most likely saved as the rules were.
         declared = (declared_codec(source.data) for source in sources)
@@ -60,31 +62,19 @@ class BrainBuilder:
     ) -> int:
         """Store a rule and return its id. `body` is anything that `marshal` can write."""
         self.rule_count += 1
-        self._last_id += 1
         fallback = catch_all or self._file_deflects(file)
         if self._deflecting_patterns and _comparable(pattern) in self._deflecting_patterns:
             fallback = True
-        self.db.execute(
-            "INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                self._last_id,
-                language,
-                file,
-                line,
-                pattern,
-                that,
-                topic,
-                fallback,
-                marshal.dumps(body),
-            ),
-        )
-        return self._last_id
+        rule_id = len(self._packed_rules) + 1
+        fields = rule_id, language, file, line, pattern, that, topic, fallback, f"{file}:{line}"
+        self._packed_rules.append(marshal.dumps((*fields, marshal.dumps(body))))
+        return rule_id
 
     def remove_rule(self, rule_id: int) -> str:
         """Take out a rule that lost to a duplicate, and return its file and line."""
-        row = self.db.execute("SELECT file, line FROM rules WHERE id = ?", (rule_id,)).fetchone()
-        self.db.execute("DELETE FROM rules WHERE id = ?", (rule_id,))
-        return f"{row[0]}:{row[1]}"
+        rule = Rule(*marshal.loads(self._packed_rules[rule_id - 1]))
+        self._packed_rules[rule_id - 1] = b""
+        return rule.ref
 
     def add_sample(self, text: str, file: str, line: int) -> None:
         self._samples.append((text, file, line))
@@ -104,6 +94,12 @@ class BrainBuilder:
         self.put("bot", bot)
         self.put("problems", [tuple(problem) for problem in self.problems])
         self.put("samples", self._samples)
+        ends = array("Q", accumulate(map(len, self._packed_rules), initial=0))
+        self.put("rule ends", ends.tobytes())
+        self.db.execute("INSERT INTO rules VALUES (zeroblob(?))", (ends[-1],))
+        with self.db.blobopen("rules", "packed", 1) as blob:
+            for packed in self._packed_rules:
+                blob.write(packed)
         self.db.commit()
 
     def _is_deflecting_file(self, file: str) -> bool:

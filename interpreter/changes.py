@@ -10,9 +10,13 @@ def make_change(turn: Turn, reply_text: str) -> Change:
     record, limits = turn.record, turn.engine.limits
     keep = limits.history_turns
     exchange = (turn.text, reply_text)
-    # Sums of encodings count a replaced value twice: cheap, and nearly always enough to decide.
-    size = len(encode((record, exchange, turn.predicates, turn.state, turn.learned)))
-    if size > limits.record_bytes:
+    # An upper bound on the record's size is carried from turn to turn, and nearly always decides.
+    number, room = record.room
+    if number != record.turns or room < limits.record_bytes // 4:
+        room = limits.record_bytes - len(encode(record))
+    room -= len(encode((exchange, turn.predicates, turn.state, turn.learned)))
+    record.__dict__["room"] = record.turns + 1, room
+    if room < 0:
         keep = _exchanges_that_fit(turn, exchange)
     return Change(record.turns + 1, exchange, keep, turn.predicates, turn.state, turn.learned)
 

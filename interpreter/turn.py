@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from zlib import crc32
 
 import msgspec
 
@@ -21,6 +22,8 @@ Option = TypeVar("Option")
 
 # What matching a short sentence and starting its template costs.
 _STEPS_PER_SENTENCE = 10
+# Few sound turns go this deep, so looking for a cycle from here on costs the others nothing.
+_SUSPICIOUS_DEPTH = 8
 
 
 class OutOfBudget(Exception):
@@ -51,6 +54,8 @@ class Turn(msgspec.Struct, eq=False):
     notes: list[str] = []
     # Whatever a language wants to keep until the turn ends, under its name.
     scratch: dict[str, Any] = {}
+    # The last sentence of the last reply, once a language has needed it.
+    that: Sentence | None = None
     fallback: bool = False
     # A reduction found no rule.
     dead_end: bool = False
@@ -60,6 +65,10 @@ class Turn(msgspec.Struct, eq=False):
     deepest: int = 0
     draws: int = 0
     calls: int = 0
+    # How often the draft has changed.
+    writes: int = 0
+    # The deepest reductions under way, each with the state of the turn as it began.
+    pending: dict[tuple[str, str, int], None] | None = None
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
@@ -74,6 +83,7 @@ class Turn(msgspec.Struct, eq=False):
         return self.engine.brain.defaults.get(name) if value is None and with_default else value
 
     def set(self, name: str, value: str) -> None:
+        self.writes += 1
         self.predicates[name] = value if value.isascii() else plain(value)
 
     def get_state(self, key: str, default: Any = None) -> Any:
@@ -83,13 +93,15 @@ class Turn(msgspec.Struct, eq=False):
 
     def set_state(self, key: str, value: Any) -> None:
         """`value` must come back from JSON as it went in. None removes the key."""
+        self.writes += 1
         self.state[key] = value
 
     def choose(self, options: Sequence[Option]) -> Option:
         self.draws += 1
         source = f"{self.engine.seed} {self.record.turns} {self.draws} {self.client}"
-        chance = blake2b(source.encode(errors="replace"), digest_size=8).digest()
-        return options[int.from_bytes(chance) % len(options)]
+        # A checksum alone is too regular. Multiplying stirs its bits.
+        chance = crc32(source.encode("utf-8", "replace")) * 0x9E3779B97F4A7C15 >> 32
+        return options[(chance & 0xFFFFFFFF) * len(options) >> 32]
 
     def fire(
         self,
@@ -123,19 +135,35 @@ class Turn(msgspec.Struct, eq=False):
         self.steps -= _STEPS_PER_SENTENCE
         if self.steps < 0:
             self.spend(0)
-        self.depth += 1
-        if self.depth > self.deepest:
-            self.deepest = self.depth
-            if self.depth > self.engine.limits.recursion_depth:
+        self.depth = depth = self.depth + 1
+        if depth > self.deepest:
+            self.deepest = depth
+            if depth > self.engine.limits.recursion_depth:
                 raise OutOfBudget(f"more than {self.engine.limits.recursion_depth} reductions deep")
         try:
-            answer = self.engine.answer(self, sentence)
+            if depth < _SUSPICIOUS_DEPTH:
+                answer = self.engine.answer(self, sentence)
+            else:
+                answer = self._answer_unless_circling(sentence)
         finally:
-            self.depth -= 1
+            self.depth = depth - 1
         if answer is None:
             self.dead_end = True
             return ""
         return answer.strip()
+
+    def _answer_unless_circling(self, sentence: Sentence) -> str | None:
+        """A sentence that reduces to itself with nothing changed would do so for ever."""
+        if self.pending is None:
+            self.pending = {}
+        key = sentence.text, sentence.mark, self.writes + self.draws + self.calls
+        if key in self.pending:
+            raise OutOfBudget("a reduction without end")
+        self.pending[key] = None
+        try:
+            return self.engine.answer(self, sentence)
+        finally:
+            del self.pending[key]
 
     def ask(
         self, kind: Literal["service", "bot", "command"], target: str, *words: str
@@ -163,6 +191,7 @@ class Turn(msgspec.Struct, eq=False):
     def learn(self, rule: LearnedRule, *, offer_to_all: bool = False) -> None:
         """Teach this client's bot at once, and perhaps offer the rule to every client."""
         self.spend(100 + len(self.learned))
+        self.writes += 1
         if offer_to_all and self.engine.settings.learning != "off":
             origin = (self.engine.name, self.client, self.record.turns, self.now, rule)
             lesson = blake2b(repr(origin).encode(), digest_size=6).hexdigest()

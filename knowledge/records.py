@@ -1,6 +1,6 @@
 """What a bot remembers of one client, and the change that one turn makes to it."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -41,7 +41,10 @@ class Change(msgspec.Struct, omit_defaults=True):
     learned: list[LearnedRule] = []
 
 
-class ClientRecord(msgspec.Struct, omit_defaults=True):
+class ClientRecord(msgspec.Struct, omit_defaults=True, dict=True):
+    # Not stored: a turn's number, and the bytes that are sure to be free after that turn.
+    room: ClassVar[tuple[int, int]] = (-1, 0)
+
     turns: int = 0
     # The topic is the predicate `topic`.
     predicates: dict[str, str] = {}
@@ -53,11 +56,13 @@ class ClientRecord(msgspec.Struct, omit_defaults=True):
 
     def apply(self, change: Change) -> None:
         self.turns = change.turn
-        self.history.append(change.exchange)
-        del self.history[: max(0, len(self.history) - change.keep)]
+        history = self.history
+        history.append(change.exchange)
+        while len(history) > change.keep:
+            del history[0]
         if change.predicates:
             self.predicates.update(change.predicates)
-        for key, value in change.state.items():
+        for key, value in change.state.items() if change.state else ():
             if value is None:
                 self.state.pop(key, None)
             else:

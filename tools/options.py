@@ -15,12 +15,15 @@ data_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
-_CONTROLS = dict.fromkeys((*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029), "\ufffd")
+# Control characters, line separators, and the marks that reorder text.
+_STEERING = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+_CONTROLS = dict.fromkeys((*range(0x20), *_STEERING), "\ufffd")
 _CONTROLS |= dict.fromkeys(map(ord, "\t\n\r"), " ")
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in _STEERING}
 
 
 def print_json(document: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(document)).decode())
+    click.echo(msgspec.json.format(msgspec.json.encode(document)).decode().translate(_JSON_ESCAPES))
 
 
 def printable(text: str) -> str:

@@ -15,6 +15,7 @@ from .patterns import (
     WILDCARDS,
     Key,
     is_catch_all,
+    is_word,
     parse_pattern,
     punctuation_words,
     write_pattern,
@@ -47,7 +48,7 @@ class AimlCompiler:
                 self._add(source.name, category)
         members = (member for set_ in self._builder.tables.sets.values() for member in set_)
         self._words.update(" ".join(members).upper().split())
-        self._builder.put("aiml vocabulary", sum(isinstance(key, str) for key in self._words))
+        self._builder.put("aiml vocabulary", sum(map(is_word, self._words)))
         self._builder.put("aiml size", self._size)
         pack(self._root)
         self._builder.put("aiml trie", self._root)

@@ -11,7 +11,7 @@ from ..turn import OutOfBudget, Turn
 from .matcher import Match, walk
 from .nodes import Nodes
 from .nodes import walk as walk_nodes
-from .patterns import DOLLAR, SETS, Key, is_symbol, read_pattern
+from .patterns import DOLLAR, SETS, Key, is_symbol, is_word, read_pattern
 from .tables import BUILT_IN_MAPS, BUILT_IN_SETS
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class AimlLint:
         used = []
         if "<set>" in (written := f"{rule.pattern} {rule.that} {rule.topic}"):
             keys = read_pattern(written)
-            used += [("set", str(keys[at + 1])) for at, key in enumerate(keys) if key == SETS]
+            used += [("set", keys[at + 1]) for at, key in enumerate(keys) if key == SETS]
         for tag, attributes, _ in walk_nodes(template):
             if tag in ("map", "bot") and isinstance(name := attributes.get("name"), str):
                 used.append(("map" if tag == "map" else "property", name.strip().lower()))
@@ -83,7 +83,7 @@ class AimlLint:
 
     def _winner(self, said: Sentence, that: Sentence, topic: Sentence) -> Rule | None:
         turn = self._turn()
-        turn.scratch["aiml that"] = that
+        turn.that = that
         turn.predicates["topic"] = topic.text
         try:
             found = walk(self._aiml.root, 0, Match(self._aiml, turn, said, said.words))
@@ -126,7 +126,7 @@ class AimlLint:
         steps = self._engine.limits.steps
         turn = Turn(self._engine, ClientRecord(), "", "", [], 0.0, "", "", None, None, steps)
         if rule is not None and (rule.that, rule.topic) != ("*", "*"):
-            turn.scratch["aiml that"] = _example(read_pattern(rule.that), 1)
+            turn.that = _example(read_pattern(rule.that), 1)
             turn.predicates["topic"] = _example(read_pattern(rule.topic), 1).text
         return turn
 
@@ -153,7 +153,7 @@ def _example(keys: list[Key], width: int) -> Sentence:
     """An input that fits a pattern, each wildcard taking `width` words or the least it may."""
     words: list[str] = []
     for key in keys:
-        if isinstance(key, str):
+        if is_word(key):
             words.append(key)
         elif key not in (DOLLAR, SETS):
             words += [_ANY_WORD] * max(width, key in read_pattern("* _"))

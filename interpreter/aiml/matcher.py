@@ -8,13 +8,12 @@ import msgspec
 from ...normalize import Sentence
 from ..turn import Turn
 from .patterns import CARET, DOLLAR, SETS, SHARP, STAR, UNDERSCORE
-from .trie import CONTEXT, FORKS, RULE, Trie
+from .trie import AFTER_WORD, AT_END, BEFORE_WORD, CONTEXT, FORKS, RULE, Trie
 
 if TYPE_CHECKING:
     from .responder import AimlResponder
 
 INPUT, THAT, TOPIC = range(3)
-_BEFORE_WORD = DOLLAR | SHARP | UNDERSCORE
 
 
 class Match(msgspec.Struct, eq=False, gc=False):
@@ -48,60 +47,60 @@ def walk(node: Trie, at: int, match: Match) -> Any:
     """The first rule that matches the words from `at` on, or None."""
     words = match.words
     end = len(words)
-    while FORKS not in node:
+    # Where to come back to if the words lead nowhere: a node, its place, and the one before.
+    passed: Any = None
+    while True:
+        if FORKS in node:
+            forks = node[FORKS]
+            if forks & BEFORE_WORD and (found := _before_word(node, at, match)):
+                return found
+            if forks & AFTER_WORD:
+                passed = node, at, passed
         if at == end:
-            return node.get(RULE)
-        child = node.get(words[at])
-        if child is None:
-            return None
+            if RULE in node:
+                return node[RULE]
+            if CONTEXT in node and (found := _in_context(node[CONTEXT], match)):
+                return found
+            break
+        word = words[at]
+        if word not in node:
+            break
+        child = node[word]
         if type(child) is bytes:
-            child = node[words[at]] = loads(child)
+            child = node[word] = loads(child)
         node = child
         at += 1
 
-    forks = node[FORKS]
-    if forks & _BEFORE_WORD:
-        if (
-            forks & DOLLAR
-            and at < end
-            and (child := node[DOLLAR].get(words[at]))
-            and (found := walk(child, at + 1, match))
-        ):
+    while passed:
+        node, at, passed = passed
+        if SETS in node and at < end and (found := _sets(node[SETS], at, match)):
             return found
-        if forks & SHARP and (found := _wildcard(node[SHARP], at, at, match)):
+        if CARET in node and (found := _wildcard(node[CARET], at, at, match)):
             return found
-        if (
-            forks & UNDERSCORE
-            and at < end
-            and (found := _wildcard(node[UNDERSCORE], at, at + 1, match))
-        ):
+        if STAR in node and at < end and (found := _wildcard(node[STAR], at, at + 1, match)):
             return found
-    if at == end:
-        found = _in_context(node[CONTEXT], match) if forks & CONTEXT else node.get(RULE)
-        if found or not forks & CARET:
+    return None
+
+
+def _before_word(node: Trie, at: int, match: Match) -> Any:
+    has_word = at < len(match.words)
+    if DOLLAR in node and has_word:
+        child = node[DOLLAR].get(match.words[at])
+        if child and (found := walk(child, at + 1, match)):
             return found
-        return _wildcard(node[CARET], at, at, match)
-    child = node.get(words[at])
-    if child is not None:
-        if type(child) is bytes:
-            child = node[words[at]] = loads(child)
-        if found := walk(child, at + 1, match):
-            return found
-    if forks & SETS and (found := _sets(node[SETS], at, match)):
+    if SHARP in node and (found := _wildcard(node[SHARP], at, at, match)):
         return found
-    if forks & CARET and (found := _wildcard(node[CARET], at, at, match)):
-        return found
-    return _wildcard(node[STAR], at, at + 1, match) if forks & STAR else None
+    return (
+        _wildcard(node[UNDERSCORE], at, at + 1, match) if UNDERSCORE in node and has_word else None
+    )
 
 
 def _in_context(node: Trie, match: Match) -> Any:
     # Most thats differ from every rule's at the first word, and need no search.
-    if (
-        match.level == INPUT
-        and FORKS not in node
-        and match.aiml.that(match.turn).words[0] not in node
-    ):
-        return None
+    if FORKS not in node and match.level == INPUT:
+        that = match.turn.that or match.aiml.that(match.turn)
+        if that.words[0] not in node:
+            return None
     return walk(node, 0, match.context())
 
 
@@ -113,7 +112,7 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
         match.spans.append((start, end))
         return node[RULE]
     stop = end + 1
-    # Only after another wildcard or a set can a node be reached twice.
+    # Only behind another wildcard or a set can a node be reached twice.
     if start:
         failed = match.failed
         if failed is None:
@@ -126,7 +125,7 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
     turn.steps -= 1 + (stop - first >> 2)
     if turn.steps < 0:
         turn.spend(0)
-    if node.get(FORKS, CONTEXT) != CONTEXT:
+    if FORKS in node and node[FORKS] != AT_END:
         turn.spend(2 * (stop - first))
         for at in range(first, stop):
             if found := walk(node, at, match):
@@ -142,7 +141,7 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
             child = node[word]
             if type(child) is bytes:
                 child = node[word] = loads(child)
-            if FORKS in child or (words[after] in child if after < end else RULE in child):
+            if FORKS in child or (words[after] if after < end else RULE) in child:
                 if found := walk(child, after, match):
                     match.spans.append((start, after - 1))
                     return found
@@ -161,7 +160,7 @@ def _sets(nodes: Trie, start: int, match: Match) -> Any:
         failed = match.failed = {}
     match.turn.spend(len(nodes))
     for name, node in nodes.items():
-        for stop in match.aiml.tables.set_ends(str(name), match.words, start):
+        for stop in match.aiml.tables.set_ends(name, match.words, start):
             if (id(node), stop) not in failed:
                 failed[id(node), stop] = stop
                 if found := walk(node, stop, match):

@@ -8,10 +8,11 @@ from ...normalize import Normalizer
 from ...normalize.words import UNSPACED
 from .nodes import Nodes
 
-# A word is its own key. The others are numbers, which no word can be mistaken for.
-Key = str | int
+# A word is its own key. The others start with a space, which no word does. They are strings too,
+# because a dictionary with only strings for keys is smaller and faster.
+Key = str
 # DOLLAR is followed by a word, and SETS by the name of a set.
-DOLLAR, SHARP, UNDERSCORE, SETS, CARET, STAR = 1, 2, 4, 16, 32, 64
+DOLLAR, SHARP, UNDERSCORE, SETS, CARET, STAR = " $", " #", " _", " set", " ^", " *"
 
 WILDCARDS = {"#": SHARP, "_": UNDERSCORE, "^": CARET, "*": STAR}
 ANYTHING: list[Key] = [STAR]
@@ -56,7 +57,11 @@ def punctuation_words(text: str) -> list[str]:
 
 
 def is_symbol(key: Key) -> bool:
-    return isinstance(key, str) and len(key) == 1 and not key.isalnum()
+    return len(key) == 1 and not key.isalnum()
+
+
+def is_word(key: Key) -> bool:
+    return key[:1] != " "
 
 
 def is_catch_all(pattern: list[Key], that: list[Key], topic: list[Key]) -> bool:
@@ -68,7 +73,7 @@ def write_pattern(keys: list[Key]) -> str:
     words = []
     before: Key = ""
     for key in keys:
-        if isinstance(key, int):
+        if not is_word(key):
             if key in _SIGNS:
                 words.append(_SIGNS[key])
         elif before == SETS:

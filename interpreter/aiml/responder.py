@@ -35,15 +35,29 @@ class AimlResponder(Responder):
         self._learned = LearnedTries(self.root)
         self._loaded_rules = engine.brain.loaded_rules
 
-    def answer_alone(self, turn: Turn, sentence: Sentence) -> str | None:
+    def answer_alone(self, turn: Turn, sentence: Sentence, specific: bool = False) -> str | None:
         rule, match = self.find(turn, sentence)
-        return None if rule is None else self.fire(rule, match)
+        if rule is None or (specific and self.is_catch_all(rule)):
+            return None
+        if turn.trace is None and not rule.fallback:
+            turn.fired.append(rule)
+        else:
+            turn.fire(rule, sentence, tags.captures(match))
+        if rule.program is None:
+            cost, template = rule.body
+            rule.program = cost, tags.compile_nodes(template, self)
+        cost, program = rule.program
+        if type(program) is str:
+            return program
+        turn.steps -= cost
+        answer: str = program(match)
+        return answer
 
     def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
-        rule, match = self.find(turn, sentence)
-        return None if rule is None or self.is_catch_all(rule) else self.fire(rule, match)
+        return self.answer_alone(turn, sentence, specific=True)
 
-    answer_catch_all = answer_alone
+    def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
+        return self.answer_alone(turn, sentence)
 
     def find(self, turn: Turn, sentence: Sentence) -> tuple[Rule | None, Match]:
         root = self.root
@@ -73,32 +87,15 @@ class AimlResponder(Responder):
                 return found, match
         return None, None
 
-    def fire(self, rule: Rule, match: Match) -> str:
-        turn, sentence = match.turn, match.sentence
-        if turn.trace is None:
-            turn.fire(rule, sentence)
-        else:
-            turn.fire(rule, sentence, [tags.captured(match, span) for span in match.spans[::-1]])
-        if rule.program is None:
-            cost, template = rule.body
-            rule.program = cost, tags.compile_nodes(template, self)
-        cost, program = rule.program
-        if type(program) is str:
-            return program
-        turn.steps -= cost
-        answer: str = program(match)
-        return answer
-
     def is_catch_all(self, rule: Rule) -> bool:
         return rule.fallback and is_catch_all(*_segments(rule))
 
     def that(self, turn: Turn) -> Sentence:
-        that: Sentence | None = turn.scratch.get("aiml that")
-        if that is None:
+        if turn.that is None:
             history = turn.record.history
             that = self.normalizer.last_sentence(history[-1][1]) if history else None
-            that = turn.scratch["aiml that"] = that or _UNKNOWN
-        return that
+            turn.that = that or _UNKNOWN
+        return turn.that
 
     def topic(self, turn: Turn) -> Sentence:
         text = turn.get("topic")

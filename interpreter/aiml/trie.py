@@ -3,19 +3,36 @@
 import marshal
 from typing import Any
 
-from .patterns import ANYTHING, DOLLAR, SETS, Key, is_symbol
+from .patterns import (
+    ANYTHING,
+    CARET,
+    DOLLAR,
+    SETS,
+    SHARP,
+    STAR,
+    UNDERSCORE,
+    Key,
+    is_symbol,
+    is_word,
+)
 
 # A word leads to a node, or to the marshalled bytes of one that no input has reached yet.
 Trie = dict[Key, Any]
 
 # Leads from a pattern's end to the trie of its thats, and from there to that of its topics.
-CONTEXT = 8
+CONTEXT = " context"
 # The rule that ends here. Where there is no CONTEXT, the that and topic left to match are `*`.
-RULE = -1
-# The sum of the keys at this node that are numbers above zero; absent if it has only words.
-FORKS = -2
+RULE = " rule"
+# Which kinds of branch a node has beside words, as a sum of these. Absent if it has none.
+FORKS = " forks"
+BEFORE_WORD, AFTER_WORD, AT_END = 1, 2, 4
+_FORK_OF = {
+    **dict.fromkeys((DOLLAR, SHARP, UNDERSCORE), BEFORE_WORD),
+    **dict.fromkeys((SETS, CARET, STAR), AFTER_WORD),
+    CONTEXT: AT_END,
+}
 # At the root: the trie of the patterns that hold symbols.
-SYMBOLIC = -3
+SYMBOLIC = " symbolic"
 
 # A subtree of up to this many nodes is unpacked in one go, on first use.
 _PACKED_NODES = 12
@@ -46,8 +63,8 @@ def _child(node: Trie, key: Key, owned: set[int] | None) -> Trie:
     child: Trie | bytes | None = node.get(key)
     if child is None:
         child = {}
-        if isinstance(key, int) and key > 0:
-            node[FORKS] = node.get(FORKS, 0) | key
+        if key in _FORK_OF:
+            node[FORKS] = node.get(FORKS, 0) | _FORK_OF[key]
     elif isinstance(child, bytes):
         child = dict(marshal.loads(child))
     elif owned is not None and id(child) not in owned:
@@ -68,7 +85,7 @@ def pack(node: Trie, may_pack: bool = True) -> int:
     total = 1 + sum(sizes.values())
     if may_pack and total > _PACKED_NODES:
         for key, size in sizes.items():
-            if isinstance(key, str):
+            if is_word(key):
                 node[key] = marshal.dumps(node[key])
                 total -= size
     return total

@@ -44,17 +44,19 @@ def test_running_a_turn_leaves_the_record_alone(tmp_path):
     ("template", "limit"),
     [
         ("<srai>run</srai>", "200 reductions deep"),
+        ("<srai>circle</srai>", "a reduction without end"),
         ("<srai>wide a a a a a a a a a a a a a a a a a a a a a a a a a</srai>", "200000 steps"),
         ('<condition name="x"><li value="no"/><li><loop/></li></condition>', "200000 steps"),
         ('<set name="x"><get name="x"/><get name="x"/></set><srai>run</srai>', "200000 steps"),
         ("x" * 70_000, "a reply of more than 65536 bytes"),
         (f'<think><set name="y">{"x" * 270_000}</set></think>', "record of more than 262144"),
     ],
-    ids=["deep", "wide", "loop", "doubling", "reply", "record"],
+    ids=["deep", "circle", "wide", "loop", "doubling", "reply", "record"],
 )
 def test_a_turn_past_a_limit_gets_a_safe_reply_and_changes_nothing(tmp_path, template, limit):
     rules = {
         "RUN": f'<think><set name="x"><get name="x"/>new</set></think>{template}',
+        "CIRCLE": "<srai>circle</srai>",
         "WIDE A *": "<srai>wide <star/></srai><srai>wide <star/></srai>",
     }
     outcome = engine_for(tmp_path, rules, 'safe_reply = "Oops."').run(ClientRecord(), "ann", "run")
@@ -65,7 +67,7 @@ def test_a_turn_past_a_limit_gets_a_safe_reply_and_changes_nothing(tmp_path, tem
 def test_the_note_names_the_cycle(tmp_path):
     rules = {"GO": "<srai>a</srai>", "A": "<srai>b</srai>", "B": "<srai>a</srai>"}
     (note,) = engine_for(tmp_path, rules).run(ClientRecord(), "ann", "go").notes
-    assert note.endswith("cycle B (main.aiml:4) -> A (main.aiml:3) -> B (main.aiml:4)")
+    assert note.endswith("cycle A (main.aiml:3) -> B (main.aiml:4) -> A (main.aiml:3)")
 
 
 def test_recursion_may_go_as_deep_as_the_limit(tmp_path):

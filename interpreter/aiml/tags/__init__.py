@@ -1,11 +1,11 @@
 """The operations that AIML templates may use. Importing a module enters its tags in the table."""
 
 from . import choices, dates, facts, history, lessons, memory, outside, reductions, text
-from .history import captured
+from .history import captures
 from .table import compile_nodes
 
 __all__ = [
-    "captured",
+    "captures",
     "choices",
     "compile_nodes",
     "dates",

@@ -1,6 +1,7 @@
 """What was said: wildcards, and earlier inputs and replies."""
 
 import re
+import sys
 from collections.abc import Callable
 
 from ...markup import collapse
@@ -18,6 +19,15 @@ def captured(match: Match, span: tuple[int, int]) -> str:
     if len(sentence.text) > 255:
         match.turn.spend(len(sentence.text) >> 5)
     return sentence.spelled(span[0], span[1]) if sentence.words else sentence.text
+
+
+def captures(match: Match) -> list[str]:
+    """For the trace, which must cost the turn nothing, or a traced turn would not be the same."""
+    steps = match.turn.steps
+    match.turn.steps = sys.maxsize
+    texts = [captured(match, span) for span in reversed(match.spans)]
+    match.turn.steps = steps
+    return texts
 
 
 def first_star(match: Match) -> str:

@@ -34,23 +34,37 @@ def get(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
 @operation("set")
 def set_(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     value_of = content(children, aiml)
-    is_predicate = "name" in attributes
-    name_of = attribute(attributes, "name" if is_predicate else "var", aiml)
+    name = attributes.get("name", ())
+    if isinstance(name, str):
+        store = None
+        name = name.strip()
+    else:
+        store = _storing(attributes, aiml)
 
     def run(match: Match) -> str:
         value = collapse(value_of(match))
         if len(value) > 255:
             match.turn.spend(len(value) >> (6 if value.isascii() else 2))
-        if is_predicate:
-            match.turn.set(name_of(match), value)
+        if store is None:
+            match.turn.set(name, value)
         else:
-            name = name_of(match)
-            if match.variables is None:
-                match.variables = {}
-            match.variables[name] = value
+            store(match, value)
         return value
 
     return run
+
+
+def _storing(attributes: Attributes, aiml: Aiml) -> Callable[[Match, str], None]:
+    """For a variable, or a predicate whose name is computed."""
+    if "name" in attributes:
+        name = attribute(attributes, "name", aiml)
+        return lambda match, value: match.turn.set(name(match), value)
+    variable = attribute(attributes, "var", aiml)
+
+    def store(match: Match, value: str) -> None:
+        match.variables = {**(match.variables or {}), variable(match): value}
+
+    return store
 
 
 @operation("think")
