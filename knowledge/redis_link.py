@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 import zlib
 from binascii import crc_hqx
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ Command = Sequence[str | bytes | int | float]
 SHARDS = 16
 PAGE = 500
 _TIMEOUT_SECONDS = 3.0
+_REOPEN_SECONDS = 1.0
 _SLOTS = 16384
 _SCHEMES = {
     "redis": "redis",
@@ -50,7 +52,11 @@ class RedisLink:
             ) from None
         try:
             parts = urlsplit(url)
-            scheme, _ = _SCHEMES[parts.scheme], parts.port
+            self._scheme = _SCHEMES[parts.scheme]
+            user, at, hosts = parts.netloc.rpartition("@")
+            self._seeds = hosts.split(",")
+            for seed in self._seeds:
+                _ = urlsplit(f"//{seed}").port
         except (ValueError, KeyError):
             raise DinahError("--store needs a URL such as redis://127.0.0.1:6379") from None
         options = dict(parse_qsl(parts.query))
@@ -60,17 +66,32 @@ class RedisLink:
         self.shown = public_url(url)
         self.shards = [f"{self.prefix}:{{{_tag_for(shard)}}}" for shard in range(SHARDS)]
         self.is_cluster = False
-        self._url = f"{scheme}://{parts.netloc}{parts.path}?{urlencode(options)}"
+        self._user, self._rest = user + at, f"{parts.path}?{urlencode(options)}"
+        self._members: list[str] = []
         self._client: Any = None
+        self._opened = 0.0
         self._connecting = threading.Lock()
 
     def connect(self) -> Any:
+        with self._connecting:
+            if self._client is not None:
+                return self._client
+            errors = []
+            for host in dict.fromkeys([*self._seeds, *self._members]):
+                try:
+                    self._client = self._open(f"{self._scheme}://{self._user}{host}{self._rest}")
+                except _failures() as error:
+                    errors.append(error)
+                else:
+                    self._opened = time.monotonic()
+                    return self._client
+        raise self._refusal(errors[0]) from errors[0]
+
+    def _open(self, url: str) -> Any:
         import redis
         from redis.backoff import NoBackoff
         from redis.retry import Retry
 
-        if self._client is not None:
-            return self._client
         # A write that is sent twice could be applied twice, so only a caller may retry.
         options: dict[str, Any] = {
             "protocol": 2,
@@ -78,18 +99,18 @@ class RedisLink:
             "socket_timeout": _TIMEOUT_SECONDS,
             "socket_connect_timeout": _TIMEOUT_SECONDS,
         }
-        with self._connecting:
-            try:
-                if self._client is None:
-                    client: Any = redis.Redis.from_url(self._url, **options)
-                    if client.info("cluster").get("cluster_enabled"):
-                        client.close()
-                        client = redis.RedisCluster.from_url(self._url, **options)
-                        self.is_cluster = True
-                    self._client = client
-            except _failures() as error:
-                raise self._refusal(error) from error
-        return self._client
+        client: Any = redis.Redis.from_url(url, **options)
+        if client.info("cluster").get("cluster_enabled"):
+            client.close()
+            client = redis.RedisCluster.from_url(url, **options)
+            self.is_cluster = True
+            self._members = [
+                f"[{node.host}]:{node.port}" if ":" in node.host else f"{node.host}:{node.port}"
+                for node in client.get_nodes()
+            ]
+        elif len(self._seeds) > 1:
+            raise ValueError("several addresses are only for the servers of one cluster")
+        return client
 
     def attempt(self, commands: Sequence[Command]) -> list[Any]:
         """One round trip to each server concerned. Each result may be a StoreError."""
@@ -97,11 +118,16 @@ class RedisLink:
             pipeline = self.connect().pipeline(transaction=False)
             for command in commands:
                 pipeline.execute_command(*command)
-            results = pipeline.execute(raise_on_error=False)
+            results: list[Any] = pipeline.execute(raise_on_error=False)
         except StoreError as error:
             return [error] * len(commands)
         except _failures() as error:
-            return [self._refusal(error)] * len(commands)
+            results = [error] * len(commands)
+        if not any(isinstance(each, Exception) for each in results):
+            return results
+        if self.is_cluster and time.monotonic() - self._opened > _REOPEN_SECONDS:
+            # Start afresh, rather than trust the library's picture of a cluster that has changed.
+            self._client = None
         return [self._refusal(each) if isinstance(each, Exception) else each for each in results]
 
     def run(self, *commands: Command) -> list[Any]:

@@ -16,7 +16,7 @@ from support.front import wait_for
 from support.ledger import write_ledger
 from support.load import Crowd, node, two_nodes, write_chain_bot
 from support.programs import run_dinah
-from support.redis import redis_server
+from support.redis import DURABLE, redis_cluster, redis_server
 from support.server import free_port, serving
 
 on_both = pytest.mark.parametrize("store", ["redis", "cluster"], indirect=True)
@@ -76,7 +76,10 @@ async def test_killing_a_node_under_load_loses_no_turn(tmp_path, store):
 
 async def test_turns_get_503_while_redis_is_away_and_work_when_it_returns(tmp_path):
     bot = write_chain_bot(tmp_path / "bot")
-    with redis_server(tmp_path) as redis, serving(tmp_path, bot, "--store", redis.url) as server:
+    with (
+        redis_server(tmp_path, *DURABLE) as redis,
+        serving(tmp_path, bot, "--store", redis.url) as server,
+    ):
         pids = server.pids()
         async with Crowd(10, server.url, server.address) as crowd:
             redis.kill()
@@ -98,6 +101,20 @@ async def test_turns_get_503_while_redis_is_away_and_work_when_it_returns(tmp_pa
         assert server.visitor().get("/healthz").status == 503
         redis.call("CONFIG", "SET", "maxmemory", 0)
         assert server.ask("add kept", "ann") == "start kept"
+
+
+async def test_a_cluster_may_lose_the_server_that_names_it(tmp_path):
+    bot = write_chain_bot(tmp_path / "bot")
+    with redis_cluster(tmp_path, *DURABLE) as servers:
+        url = f"redis://127.0.0.1:{free_port()},127.0.0.1:{servers[0].port}"
+        with node(tmp_path, bot, url) as server:
+            async with Crowd(20, nodes=server.address) as crowd:
+                servers[0].kill()
+                assert server.call(op="ping")["error"]["code"] == "unavailable"
+                servers[0].start()
+                await crowd.progress()
+        with Admin(tmp_path, url) as admin:
+            assert crowd.audit(admin) == []
 
 
 def test_a_damaged_record_is_set_aside(tmp_path, ledger, redis):

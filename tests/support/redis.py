@@ -9,9 +9,11 @@ from support.front import wait_for
 from support.programs import require_program
 from support.server import free_port
 
+DURABLE = ("--appendfsync", "always")
+
 
 class RedisServer:
-    """It logs every write to disk, so what it holds survives `kill`."""
+    """It logs its writes. With the flags in DURABLE, all of them survive `kill`."""
 
     def __init__(self, folder, *flags):
         self.port = free_port()
@@ -51,13 +53,13 @@ redis_server = RedisServer
 
 
 @contextlib.contextmanager
-def redis_cluster(folder):
+def redis_cluster(folder, *flags):
     """Gives its three servers."""
     with contextlib.ExitStack() as stack:
         buses = [free_port() for _ in range(3)]
         nodes = [
             stack.enter_context(
-                RedisServer(folder, "--cluster-enabled", "yes", "--cluster-port", bus)
+                RedisServer(folder, "--cluster-enabled", "yes", "--cluster-port", bus, *flags)
             )
             for bus in buses
         ]
