@@ -11,6 +11,8 @@ from ..knowledge.errors import DinahError
 from ..knowledge.formats import UNREADABLE
 from ..knowledge.lock import make_data_folder
 
+_STATE_BYTES = 8192
+
 
 class Process(msgspec.Struct):
     role: str
@@ -64,13 +66,21 @@ class Presence:
         self._published = b""
 
     def publish(self, state: ServerState) -> None:
-        data = msgspec.json.encode(state)
+        data = msgspec.json.encode(state).ljust(max(_STATE_BYTES, len(self._published)))
         if data != self._published:
-            # With a full disk, the next call tries again.
             with suppress(OSError):
-                with replacing(self._path) as file:
-                    file.write(data)
+                self._write(data)
                 self._published = data
+
+    def _write(self, data: bytes) -> None:
+        try:
+            with replacing(self._path) as file:
+                file.write(data)
+        except OSError:
+            # The disk is full, which is when an operator most needs the truth. The padding has
+            # kept room for it in the old file.
+            with self._path.open("r+b") as file:
+                file.write(data)
 
     def close(self) -> None:
         self._lock.close()

@@ -80,6 +80,12 @@ def test_a_full_disk_refuses_turns_changes_nothing_and_recovers(tmp_path, ledger
         assert server.pids("interpreter") == [pump]
 
 
+def test_status_and_reload_work_when_no_new_state_file_can_be_made(tmp_path, ledger):
+    with serving(tmp_path, ledger) as server:
+        (server.data / f"run/{server.process.pid}.json.new").mkdir()
+        assert server.run("reload", "--timeout", 60).returncode == 0
+
+
 def test_a_damaged_or_newer_file_costs_only_its_client(tmp_path, ledger):
     files = ClientFiles(tmp_path / "data")
     for client, data in (("damaged", b"\x00\x01 not json\n"), ("newer", b'{"v":9}\n')):
