@@ -92,6 +92,10 @@ class BrainBuilder:
             "rule_count": self.rule_count,
         }
         self.put("bot", bot)
+        if trailers := [self.text(s) for s in self.sources if s.path.name == "trailer.html"]:
+            from .rendering import sanitize_html
+
+            self.put("trailer_html", sanitize_html(" ".join(trailers)))
         self.put("problems", [tuple(problem) for problem in self.problems])
         self.put("samples", self._samples)
         ends = array("Q", accumulate(map(len, self._packed_rules), initial=0))
