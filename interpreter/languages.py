@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .turn import Turn
 
 # Each is a subpackage. This is the default order in which they are offered a sentence.
-LANGUAGES = ("chatl", "aiml")
+LANGUAGES = ("chatl", "aiml", "classic", "eliza")
 
 
 class Responder(ABC):

@@ -1,0 +1,33 @@
+"""A script in Weizenbaum's notation, as the brain stores it."""
+
+import msgspec
+
+# A count of words, 0 being any number, or the words of which one must stand here.
+Term = int | list[str]
+
+NONE = "NONE"
+
+
+class Reassembly(msgspec.Struct):
+    written: str
+    # Words, and numbers of parts. With a link, they replace the clause. None: no words at all.
+    words: list[str | int] | None = None
+    # Without words or a link, it is NEWKEY.
+    link: str = ""
+
+
+class Transformation(msgspec.Struct):
+    rule: int
+    written: str
+    terms: list[Term]
+    reassemblies: list[Reassembly]
+
+
+class Keywords(msgspec.Struct):
+    file: str
+    substitutes: dict[str, str] = {}
+    ranks: dict[str, int] = {}
+    # A keyword's closing link is its last transformation, and one that matches any clause.
+    transformations: dict[str, list[Transformation]] = {}
+    memory_keyword: str = ""
+    memories: list[Transformation] = []
