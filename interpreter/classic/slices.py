@@ -10,18 +10,20 @@ _has_symbol = re.compile(r"[^ ,;:.!?\-–—\"'“”‘’«»()\[\]。、，�
 
 def words_between(sentence: Sentence, start: int, stop: int) -> str:
     """`words[start:stop]`. A tail keeps the symbols around it, so that `<b>` stays `<b>`."""
-    count, spans = len(sentence.words), sentence.spans
+    count = len(sentence.words)
     start, stop = max(start, 0), min(stop, count)
     if start >= stop:
         return ""
-    if spans is not None and stop == count:
+    spelled = sentence.spelled(start, stop)
+    # Only now are the spans sure to have been worked out.
+    if (spans := sentence.spans) and stop == count:
         text = sentence.text
         left = spans[2 * start - 1] if start else 0
         if left <= spans[2 * start] and _has_symbol(
             text[left : spans[2 * start]] + text[spans[-1] :]
         ):
             return text[left:].lstrip(_SEPARATORS)
-    return sentence.spelled(start, stop)
+    return spelled
 
 
 def text_after(sentence: Sentence, matched: str) -> str:
