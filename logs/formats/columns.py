@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
-from .entries import LATEST_TIME, Entry, LogError, Reading
+from .entries import Entry, LogError, Reading
+from .times import parse_time
 
 _SAID = "input text message msg question query utterance prompt request sentence content said says"
 _WHO = ("", "user", "client", "customer", "visitor", "human", "input", "message", "query")
@@ -24,7 +24,6 @@ _ROLE = ("role", "speaker", "sender", "from", "author")
 _OTHER = ("id", "reply", "response", "answer", "bot", "output", "intent", "label")
 _BOT_ROLES = frozenset("bot assistant system program chatbot agent robot tool".split())
 _UNSAID = re.compile(r"[\W_]+")
-_MILLISECONDS_FROM = 1e11
 
 
 def plain_name(name: str) -> str:
@@ -92,27 +91,10 @@ class Columns:
 
         if not (text := cell(self.text)) or cell(self.role).casefold() in _BOT_ROLES:
             return None
-        moment = parse_time(cell(self.time))
+        moment = parse_time(cell(self.time), self.reading.options.date_order)
         if moment is None and cell(self.time) and not self.reading.remarks:
             self.reading.remarks.append(
-                f"times such as {cell(self.time)[:40]!r} are left out: write them year first, "
-                "as 2026-01-31 14:05"
+                f"times such as {cell(self.time)[:40]!r} are left out: give --date-order, or "
+                "write them as 2026-01-31 14:05"
             )
         return Entry(text, cell(self.client), moment)
-
-
-def parse_time(text: str) -> float | None:
-    """A year-first date (UTC unless it says otherwise), or seconds or milliseconds since 1970."""
-    if not text:
-        return None
-    try:
-        moment = datetime.fromisoformat(text.replace("/", "-")) if text[4:5] in ("-", "/") else None
-        if moment:
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-            return seconds if 0 <= seconds < LATEST_TIME else None
-        number = float(text)
-    except (ValueError, OverflowError):
-        return None
-    number = number / 1000 if number > _MILLISECONDS_FROM else number
-    # A small number is a spreadsheet's day count or a duration.
-    return number if 1e8 < number < _MILLISECONDS_FROM else None

@@ -46,6 +46,7 @@ class LogOptions:
     format: str = ""
     column: str = ""
     client_column: str = ""
+    date_order: str = ""
     encoding: str = DEFAULT_FALLBACK
     # In plain text, lines up to a blank line come from one client.
     conversations: bool = False

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .columns import parse_time
 from .entries import Entry, Reading
+from .times import parse_time
 
 SPOKEN_LINE = re.compile(r"\s*(JUDGE\d\d|PROGRAM) ?\[(\d\d?):(\d\d):(\d\d)\] ?(.*)", re.IGNORECASE)
 _START = re.compile(r"\s*Start at:\s*\[?(\d{4}.\d\d.\d\d)?", re.IGNORECASE)

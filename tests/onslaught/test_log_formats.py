@@ -131,6 +131,24 @@ def test_a_broken_row_costs_only_itself(read):
     assert read.reading.damaged_lines == [2, 4, 5]
 
 
+@pytest.mark.parametrize(
+    ("written", "order"),
+    [
+        ("2026-03-01T15:00:00+01:00", ""),
+        ("2026/3/1 14:00", "day-first"),
+        ("01.03.2026 14:00:00", ""),
+        ("1-Mar-26 14:00", "month-first"),
+        ("March 1, 2026 2:00 PM", ""),
+        ("01/03/2026 14:00", "day-first"),
+        ("3/1/26 2:00 pm", "month-first"),
+        ("1772373600.0", ""),
+    ],
+)
+def test_times(read, written, order):
+    (entry,) = read("log.csv", f"date;input\n{written};hi\n", date_order=order)
+    assert entry.time == 1772373600
+
+
 def test_dates_that_could_be_read_two_ways_are_not_guessed(read):
     assert read("log.csv", "date,input\n01/02/2026,hi\n") == [Entry("hi")]
     assert "'01/02/2026' are left out" in read.reading.warnings()[0]

@@ -1,0 +1,48 @@
+"""Times as programs and spreadsheets write them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from .entries import LATEST_TIME
+
+DATE_ORDERS = ("day-first", "month-first")
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_DATE = re.compile(
+    r"(\w{1,9})([-/. ]) ?(\w{1,9})[-/., ] ?(\d{4}|\d\d?)"
+    r"(?:[T, ]+(\d\d?):(\d\d)(?::(\d\d))?\s?([ap]m)?)?",
+    re.IGNORECASE,
+)
+# What counts from 1970 is in milliseconds above the second. Below the first, it is no time.
+_SECONDS_FROM, _MILLISECONDS_FROM = 1e8, 1e11
+
+
+def parse_time(text: str, order: str = "") -> float | None:
+    """Seconds since the epoch, taking UTC unless told otherwise. None if it is not clear."""
+    with suppress(ValueError, OverflowError):
+        if text.replace(".", "", 1).isdecimal():
+            number = float(text) / (1000 if float(text) > _MILLISECONDS_FROM else 1)
+            return number if _SECONDS_FROM < number < _MILLISECONDS_FROM else None
+        date = _DATE.fullmatch(text)
+        moment = _read_date(date, order) if date else datetime.fromisoformat(text)
+        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        return seconds if 0 <= seconds < LATEST_TIME else None
+    return None
+
+
+def _read_date(date: re.Match[str], order: str) -> datetime:
+    first, separator, second, third, *clock, half = date.groups("0")
+    if len(first) == 4 and first.isdecimal():
+        year, month, day = first, second, third
+    elif first.isalpha() or (order == "month-first" and second.isdecimal()):
+        month, day, year = first, second, third
+    elif second.isalpha() or separator == "." or order == "day-first":
+        day, month, year = first, second, third
+    else:
+        raise ValueError("the day and the month could be either way round")
+    hour, minute, seconds = map(int, clock)
+    if half != "0":
+        hour = hour % 12 + 12 * (half.lower() == "pm")
+    number = _MONTHS.index(month[:3].lower()) + 1 if month.isalpha() else int(month)
+    return datetime(int(year) + 2000 * (len(year) < 4), number, int(day), hour, minute, seconds)
