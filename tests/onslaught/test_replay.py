@@ -7,12 +7,12 @@ import pytest
 
 from dinah.interpreter.engine import Engine
 from dinah.knowledge.records import ClientRecord
-from dinah.logs.dialog import DialogFiles
-from dinah.logs.record import DialogRecord
 from dinah.tools.onslaught.player import UNTIMED, lone_client
 from support.bots import aiml, write_bot
-from support.onslaught import findings, write_log
+from support.onslaught import findings, log_turns, write_log
 from support.programs import DINAH, run_dinah
+from support.redis import redis_server
+from support.server import serving
 
 RULES = {
     "HELLO": "Hello there.",
@@ -35,17 +35,6 @@ def bot(tmp_path):
 
 def counts(found, field="count"):
     return {rule["pattern"]: rule[field] for rule in found["rules"]}
-
-
-def log_turns(data, turns, bot="desk"):
-    files, numbers = DialogFiles(data), {}
-    for index, (client, text) in enumerate(turns):
-        numbers[client] = numbers.get(client, 0) + 1
-        said = {"client": client, "turn": numbers[client], "input": text, "normalized": []}
-        answered = {"reply": "", "rules": [], "fallback": False, "duration_ms": 1}
-        moment = 1_772_359_200 + 3600 * index
-        files.append([DialogRecord(v=1, time=moment, bot=bot, ip="", **said, **answered)])
-    files.close()
 
 
 def test_counts_firings_fallbacks_and_unanswered_inputs(bot, tmp_path):
@@ -177,3 +166,22 @@ def test_a_missing_log(bot, tmp_path, arguments, message):
     done = run_dinah("onslaught", bot, *arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr
+
+
+def test_a_replay_repeats_what_a_server_did(bot, tmp_path):
+    with serving(tmp_path, bot, "--pumps", 2, "--workers", 1) as server:
+        for number in range(40):
+            server.ask(f"toss {number}", f"client {number % 5}")
+        found = findings(bot, "--data", server.data)
+        missed = {record.input for record in server.log() if record.fallback}
+    assert 0 < len(missed) < found["inputs"] == 40
+    assert {item["text"] for item in found["unanswered"]} == missed
+
+
+def test_the_dialog_log_in_redis(bot, tmp_path):
+    with redis_server(tmp_path) as store:
+        with serving(tmp_path, bot, "--store", store.url, "--pumps", 1, "--workers", 1) as server:
+            for text in ("I am Ann", "who am I", "zorb"):
+                server.ask(text, "ann")
+        found = findings(bot, "--store", store.url, cwd=tmp_path)
+    assert (found["inputs"], found["fallbacks"]) == (3, 1)

@@ -1,12 +1,31 @@
 import json
+from pathlib import Path
+
+from dinah.logs.dialog import DialogFiles
+from dinah.logs.record import DialogRecord
 
 from .programs import run_dinah
+
+TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial"
+MUSEUM, QUESTIONS = TUTORIAL / "museum", TUTORIAL / "questions.csv"
 
 
 def write_log(folder, lines, name="log.txt"):
     path = folder / name
     path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
     return path
+
+
+def log_turns(data, turns, bot="desk"):
+    """Append to a dialog log. Each turn is a client, an input, and perhaps a reply."""
+    files, numbers = DialogFiles(data), {}
+    for index, (client, text, *reply) in enumerate(turns):
+        numbers[client] = numbers.get(client, 0) + 1
+        said = {"client": client, "turn": numbers[client], "input": text, "normalized": []}
+        answered = {"reply": "".join(reply), "rules": [], "fallback": False, "duration_ms": 1}
+        moment = 1_772_359_200 + 3600 * index
+        files.append([DialogRecord(v=1, time=moment, bot=bot, ip="", **said, **answered)])
+    files.close()
 
 
 def findings(*arguments, **options):

@@ -1,64 +1,83 @@
 """`dinah onslaught`"""
 
-import signal
-import sys
+from pathlib import Path
+from typing import Any
 
 import click
 
-from ...logs.formats import LogError
-from ..onslaught.findings import investigate
-from ..onslaught.options import jobs_option, log_options, logged_as_option, seed_option, warn
+from ..onslaught import options
+from ..onslaught.findings import Findings, investigate
+from ..onslaught.outputs import check_outputs, write_outputs
 from ..onslaught.session import Logs, Session
 from ..onslaught.workers import Workers
 from ..options import json_option, print_json
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("bot")
 @click.argument("logs", nargs=-1, metavar="[LOG]...")
 @click.option("--against", metavar="OLD_BOT", help="Show the turns whose reply differs from this.")
+@click.option("--draft", type=_FILE, metavar="FILE.aiml", help="Draft rules for unanswered inputs.")
+@options.precision_option
+@click.option("--html", type=_FILE, help="Write a report with charts.")
+@click.option("--csv", type=_FILE, help="Write the findings for a spreadsheet.")
+@click.option("--max-fallback", type=options.rate, help="Fail above this rate, such as 15%.")
+@click.option("--fail-on-change", is_flag=True, help="With --against, fail if any reply changed.")
 @click.option("--top", type=click.IntRange(0), default=10, metavar="N", help="Rows in each table.")
 @json_option
-@seed_option
-@jobs_option
-@logged_as_option
-@log_options
-def command(
-    bot: str,
-    logs: Logs,
-    against: str | None,
-    top: int,
-    as_json: bool,
-    seed: int,
-    jobs: int,
-    logged_as: str,
-) -> None:
-    """Replay logs through a bot, and find what it leaves unanswered.
+@options.seed_option
+@options.jobs_option
+@options.logged_as_option
+@options.log_options
+def command(bot: str, logs: Logs, against: str | None, **given: Any) -> None:
+    """Replay logs through a bot, find what it leaves unanswered, and draft rules for it.
 
     A LOG is plain text, CSV, TSV, JSON Lines or a Loebner transcript, gzipped or not, or - for
     standard input. With none, the dialog log is read. Nothing that the bot remembers is touched.
 
     \b
-    Example:
-      dinah onslaught alice questions.txt
+    Examples:
+      dinah onslaught mybot
+      dinah onslaught mybot questions.csv --draft drafts.aiml --html report.html
+      dinah onslaught mybot --against mybot-v1.zip --fail-on-change
     """
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Tidies up.
-    with Session(bot, seed, Workers(jobs, show_progress=True)) as session:
-        session.read(logs, logged_as)
+    if given["fail_on_change"] and against is None:
+        raise click.UsageError("--fail-on-change needs --against OLD_BOT")
+    outputs = {kind: given[kind] for kind in ("draft", "html", "csv") if given[kind]}
+    check_outputs(outputs, bot, logs.names)
+    options.tidy_up_on_sigterm()
+    with Session(bot, given["seed"], Workers(given["jobs"], show_progress=True)) as session:
+        session.read(logs, given["logged_as"])
+        logs.require_a_log()
         replay = session.replay() if against is None else session.replay_against(against)
-        if not (session.spool.count or logs.names or logs.store or logs.data.is_dir()):
-            raise LogError(
-                f"there is no dialog log in {logs.data}: name a LOG, or the server's folder "
-                "with --data"
-            )
         found = investigate(replay, session.spool, session.workers)
-    found.damaged, found.warnings = logs.damaged, session.warnings
-    if found.too_long:
-        found.warnings.append(f"skipped {found.too_long:,} inputs past the bot's input limit")
-    warn(found.warnings)
-    if as_json:
+        found.damaged, found.warnings = logs.damaged, session.warnings
+        if found.too_long:
+            found.warnings.append(f"skipped {found.too_long:,} inputs past the bot's input limit")
+        options.warn(found.warnings)
+        if "draft" in outputs:
+            from ..onslaught.drafting.drafter import draft_rules
+
+            found.drafted = draft_rules(session, found.unanswered, given["precision"])
+    write_outputs(outputs, found)
+    if given["as_json"]:
         print_json(found)
     else:
-        from ..onslaught.terminal import new_console, print_findings
+        from ..onslaught.terminal import print_findings
 
-        print_findings(new_console(), found, top)
+        print_findings(found, given["top"], list(outputs.values()))
+    if failures := _failures(found, given["max_fallback"], given["fail_on_change"]):
+        raise click.ClickException("; ".join(failures))
+
+
+def _failures(found: Findings, max_fallback: float | None, fail_on_change: bool) -> list[str]:
+    failures = []
+    if not found.inputs and (max_fallback is not None or fail_on_change):
+        failures.append("the log has no inputs, so nothing was checked")
+    if max_fallback is not None and found.fallback_rate > max_fallback:
+        failures.append(f"the fallback rate is {found.fallback_rate:.2%}, above {max_fallback:.2%}")
+    if fail_on_change and found.changed:
+        failures.append(f"the reply changed in {found.changed:,} of {found.inputs:,} turns")
+    return failures

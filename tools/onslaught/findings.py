@@ -1,18 +1,21 @@
 """What a replay found. `dinah onslaught --json` prints this structure."""
 
-from collections import Counter
+from collections.abc import Mapping
 from functools import partial
 
 import msgspec
 
 from .changes import ChangeGroup
+from .drafting.drafts import Drafted
 from .groups import MOST_GROUPS, Group, Unanswered, group_unanswered, rank_unanswered
 from .replay import Replay
 from .rules import RuleName, rules_of
 from .spool import Spool
-from .tally import SHARE_BANDS, CostlyTurn, Tally
+from .tally import CostlyTurn, Tally
 from .timeline import Timeline
 from .workers import Workers
+
+_SHARE_BANDS = 10
 
 
 class RuleCount(RuleName, frozen=True):
@@ -69,7 +72,10 @@ class Findings(msgspec.Struct, kw_only=True):
     slowest: list[CostlyTurn]
     deepest: list[CostlyTurn]
     timed: bool
+    # The length of each period of the timeline: seconds if timed, else inputs.
+    period: int
     timeline: list[Period]
+    drafted: Drafted | None = None
     never_fired: list[RuleName]
 
 
@@ -78,7 +84,7 @@ def investigate(
 ) -> Findings:
     timeline = Timeline.of(spool)
     tally = replay.run(spool, partial(Tally, timeline), workers)
-    totals = tally.totals
+    totals, inputs = tally.totals, sum(tally.matched.values())
     rules = rules_of(replay.engine)
 
     fired, never_fired = [], []
@@ -86,7 +92,7 @@ def investigate(
     for rule in rules:
         file = files[rule.file]
         file.rules += 1
-        if count := tally.fired[rule.id]:
+        if count := tally.fired.get(rule.id):
             direct = tally.direct[rule.id]
             counts = {"count": count, "direct": direct, "reduced": count - direct}
             fired.append(RuleCount.of(rule, fallback=rule.fallback, **counts))
@@ -101,14 +107,14 @@ def investigate(
     return Findings(
         bot=replay.engine.name,
         seed=replay.seed,
-        inputs=totals["inputs"],
+        inputs=inputs,
         fallbacks=totals["fallbacks"],
-        fallback_rate=totals["fallbacks"] / (totals["inputs"] or 1),
+        fallback_rate=totals["fallbacks"] / (inputs or 1),
         changed=tally.changes.turns.total(),
         old_fallbacks=tally.changes.old_fallbacks if replay.old_brain else None,
         too_long=totals["too_long"],
         out_of_budget=totals["out_of_budget"],
-        matching=_matching(totals, tally.shares),
+        matching=_matching(tally.matched),
         rules=sorted(fired, key=lambda rule: (-rule.count, rule.file, rule.line)),
         files=sorted(files.values(), key=lambda file: (-file.count, file.file)),
         unanswered=unanswered,
@@ -117,15 +123,25 @@ def investigate(
         slowest=tally.slowest.best(),
         deepest=tally.deepest.best(),
         timed=timeline.timed,
+        period=timeline.width,
         timeline=[
-            Period(timeline.start(period), timeline.label(period), inputs, fallbacks)
-            for period, inputs in sorted(tally.period_inputs.items())
-            for fallbacks in [tally.period_fallbacks[period]]
+            Period(
+                timeline.start(period),
+                timeline.label(period),
+                count,
+                tally.period_fallbacks[period],
+            )
+            for period, count in sorted(tally.period_inputs.items())
         ],
         never_fired=never_fired,
     )
 
 
-def _matching(totals: Counter[str], shares: Counter[int]) -> Matching:
-    words, spelled = totals["words"], totals["spelled"]
-    return Matching(words, spelled, words - spelled, [shares[n] for n in range(SHARE_BANDS + 1)])
+def _matching(matched: Mapping[tuple[int, int], int]) -> Matching:
+    found = Matching(0, 0, 0, [0] * (_SHARE_BANDS + 1))
+    for (words, spelled), count in matched.items():
+        found.words += words * count
+        found.by_words += spelled * count
+        found.by_wildcards += (words - spelled) * count
+        found.shares[spelled * _SHARE_BANDS // (words or 1)] += count
+    return found

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from ...interpreter.brain import Rule
-from .likeness import Index, Rarity
 from .rules import RuleName, literal_words
 
 # The commonest are grouped; the long tail is only listed.
-GROUPED_INPUTS = 20_000
+GROUPED_INPUTS = 30_000
+_GROUPS_STARTED = 4_000
 MOST_GROUPS = 1_000
 NEAREST_RULES = 3
 _ALIKE = 0.55
-_NEAR = 0.4
+_NEAR = 0.35
 
 
 class Unanswered(msgspec.Struct):
@@ -50,30 +50,32 @@ def rank_unanswered(counts: Mapping[tuple[str, str], int]) -> list[Unanswered]:
 def group_unanswered(
     unanswered: Sequence[Unanswered], rules: Sequence[Rule], most: int = MOST_GROUPS
 ) -> list[Group]:
-    """Each input, commonest first, joins the group whose first input it is most like."""
+    """The commonest input not yet in a group starts one, and takes all that are like it."""
+    if not (unanswered and most):
+        return []
+    # Only now, so that processes that merely replay never load numpy.
+    from .likeness import Index
+
     inputs = unanswered[:GROUPED_INPUTS]
-    leaders = Index(Rarity(item.words for item in inputs))
+    index = Index([item.words for item in inputs])
+    grouped: set[int] = set()
     groups: list[Group] = []
-    for item in inputs:
-        found = leaders.nearest(item.words, 1)
-        if found and found[0][0] >= _ALIKE:
-            groups[found[0][1]].count += item.count
-            groups[found[0][1]].inputs.append(item)
-        else:
-            leaders.add(item.words)
-            groups.append(Group(item.text, item.count, [item], []))
+    for number, item in enumerate(inputs):
+        if number not in grouped and len(groups) < _GROUPS_STARTED:
+            alike = (index.likeness(item.words) >= _ALIKE).nonzero()[0].tolist()
+            numbers = sorted({number, *alike} - grouped)
+            grouped.update(numbers)
+            members = [inputs[each] for each in numbers]
+            groups.append(Group(item.text, sum(member.count for member in members), members, []))
     groups = sorted(groups, key=lambda group: -group.count)[:most]
-    if groups:
-        _find_nearest(groups, [rule for rule in rules if not rule.fallback])
-    return groups
 
-
-def _find_nearest(groups: list[Group], rules: list[Rule]) -> None:
-    patterns = [literal_words(rule.pattern) for rule in rules]
-    index = Index(Rarity(patterns))
-    for words in patterns:
-        index.add(words)
+    rules = [rule for rule in rules if not rule.fallback]
+    index = Index([literal_words(rule) for rule in rules])
     for group in groups:
-        for likeness, number in index.nearest(group.inputs[0].words, NEAREST_RULES):
-            if likeness >= _NEAR:
-                group.nearest.append(NearRule.of(rules[number], likeness=round(likeness, 2)))
+        likeness = index.likeness(group.inputs[0].words)
+        near = (likeness >= _NEAR).nonzero()[0]
+        for number in near[(-likeness[near]).argsort(kind="stable")[:NEAREST_RULES]]:
+            group.nearest.append(
+                NearRule.of(rules[number], likeness=round(likeness.item(number), 2))
+            )
+    return groups

@@ -1,86 +1,90 @@
-"""Finding sentences that are alike, without comparing every pair."""
+"""How alike sentences are: by the rare words that they share, or else by their spelling."""
 
-import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from itertools import chain
 
-from rapidfuzz import fuzz
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
 
 Words = Sequence[str]
 
-_CANDIDATES = 24
-# How many index entries one search may read. Rare terms are read first.
-_POSTINGS_READ = 1_500
-_SAME_BUT_FOR_TYPOS = 90
+# Counting finds the words that say little, in any language, but a small log has too few to count.
+SMALL_WORDS = frozenset(
+    "A AN THE AM IS ARE WAS WERE BE DO DOES DID HAVE HAS CAN COULD WILL WOULD I ME MY WE US OUR "
+    "YOU YOUR IT THIS THAT THERE ANY SOME OF TO IN ON AT FOR AND PLEASE".split()
+)
+_SMALL_WEIGHT = 0.3
+# A sentence this short may have no word left to share after a slip of the finger.
+_SHORT = 2
+_SAME_BUT_FOR_TYPOS = 85
 
 
-@lru_cache(maxsize=100_000)
+def singular(word: str) -> str:
+    return word.removesuffix("S") if len(word) > 3 else word
+
+
 def _ends(word: str) -> tuple[str, str]:
-    """One end of a word outlasts a change of ending, or a slip of the finger, at the other."""
-    return f"{word[:4]}-", f"-{word[-4:]}"
-
-
-def _terms(words: Words) -> set[str]:
-    return set(chain.from_iterable(map(_ends, words)))
-
-
-class Rarity:
-    """Weighs a term by how few sentences hold it."""
-
-    def __init__(self, sentences: Iterable[Words]) -> None:
-        counts: Counter[str] = Counter()
-        total = 1
-        for words in sentences:
-            counts.update(_terms(words))
-            total += 1
-        self._unseen = math.log(1 + total)
-        self._weights = {term: math.log(1 + total / count) for term, count in counts.items()}
-
-    def weigh(self, words: Words) -> dict[str, float]:
-        # Sorted, so that sums, and therefore ties, come out the same in every run.
-        return {term: self._weights.get(term, self._unseen) for term in sorted(_terms(words))}
+    """One end of a word outlasts a change of ending, or a typo, at the other."""
+    if word in SMALL_WORDS:
+        return word, f"{word}."
+    stem = singular(word)
+    return f"{stem[:4]}-", f"-{stem[-4:]}"
 
 
 class Index:
-    def __init__(self, rarity: Rarity) -> None:
-        self._rarity = rarity
-        self._sentences: list[Words] = []
-        self._postings: defaultdict[str, list[int]] = defaultdict(list)
-        self._weighed: dict[int, tuple[dict[str, float], float]] = {}
+    def __init__(self, sentences: Sequence[Words]) -> None:
+        self._count = count = len(sentences)
+        flat = list(chain.from_iterable(sentences))
+        vocabulary = {word: number for number, word in enumerate(dict.fromkeys(flat))}
+        self._terms: dict[str, int] = {}
+        terms = [
+            self._terms.setdefault(term, len(self._terms))
+            for word in vocabulary
+            for term in _ends(word)
+        ]
+        words = np.fromiter(map(vocabulary.__getitem__, flat), np.int64, len(flat))
+        owners = np.repeat(np.arange(count), np.fromiter(map(len, sentences), np.int64, count))
+        pairs = np.array(terms, np.int64).reshape(-1, 2)[words] * count + owners[:, None]
+        ordered = np.sort(pairs, axis=None)
+        held, self._holders = np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], max(count, 1))
+        sizes = np.bincount(held, minlength=len(self._terms))
+        self._starts: list[int] = [0, *np.cumsum(sizes).tolist()]
+        self._weights = [self._weight(*pair) for pair in zip(self._terms, sizes, strict=True)]
+        self._totals = np.bincount(self._holders, np.array(self._weights)[held], count)
+        self._short = [n for n, sentence in enumerate(sentences) if 0 < len(sentence) <= _SHORT]
+        self._spellings = [" ".join(sentences[number]) for number in self._short]
 
-    def add(self, words: Words) -> None:
-        for term in _terms(words):
-            self._postings[term].append(len(self._sentences))
-        self._sentences.append(words)
+    def _weight(self, term: str, holders: int) -> float:
+        rarity = math.log(1 + (self._count + 1) / holders)
+        return rarity if "-" in term else rarity * _SMALL_WEIGHT
 
-    def nearest(self, words: Words, count: int) -> list[tuple[float, int]]:
-        """Likeness, from 0 to 1, and order of adding, of the sentences most like these words."""
-        weights = self._rarity.weigh(words)
-        shared: defaultdict[int, float] = defaultdict(float)
-        allowance = _POSTINGS_READ
-        for term in sorted(weights, key=weights.__getitem__, reverse=True):
-            posting = self._postings.get(term, ())
-            if len(posting) > allowance and shared:
-                break
-            for number in posting[:allowance]:
-                shared[number] += weights[term]
-            allowance -= len(posting)
-        candidates = heapq.nlargest(
-            _CANDIDATES, shared, key=lambda n: shared[n] / (2 + len(self._sentences[n])) ** 0.5
-        )
-        text, total = " ".join(words), sum(weights.values())
-        scored = [(self._likeness(text, weights, total, number), number) for number in candidates]
-        return sorted(scored, key=lambda pair: (-pair[0], pair[1]))[:count]
+    def likeness(self, words: Words) -> NDArray[np.float64]:
+        """From 0 to 1, of each sentence to these words."""
+        shared = np.zeros(self._count)
+        total = self._share(shared, [word for word in words if word not in SMALL_WORDS])
+        # Small words alone do not make DO YOU HAVE WIFI like DO YOU HAVE PARKING.
+        factor = (shared > 0) + 1 if total else 2
+        total += self._share(shared, [word for word in words if word in SMALL_WORDS])
+        shared *= factor / (self._totals + (total or 1))
+        if len(words) <= _SHORT:
+            for _, score, index in process.extract(
+                " ".join(words),
+                self._spellings,
+                scorer=fuzz.ratio,
+                score_cutoff=_SAME_BUT_FOR_TYPOS,
+            ):
+                shared[self._short[index]] = max(shared[self._short[index]], score / 100)
+        return shared
 
-    def _likeness(self, text: str, weights: dict[str, float], total: float, number: int) -> float:
-        words = self._sentences[number]
-        if number not in self._weighed:
-            other = self._rarity.weigh(words)
-            self._weighed[number] = other, sum(other.values())
-        other, other_total = self._weighed[number]
-        overlap = sum([weight for term, weight in weights.items() if term in other])
-        spelling = fuzz.ratio(text, " ".join(words), score_cutoff=_SAME_BUT_FOR_TYPOS) / 100
-        return max(2 * overlap / (total + other_total), spelling)
+    def _share(self, shared: NDArray[np.float64], words: Words) -> float:
+        """Add each term's weight to the sentences that hold it, and return the weight of all."""
+        total = 0.0
+        for term in dict.fromkeys(chain.from_iterable(map(_ends, words))):
+            if (number := self._terms.get(term)) is None:
+                total += self._weight(term, 1)
+            else:
+                total += (weight := self._weights[number])
+                shared[self._holders[self._starts[number] : self._starts[number + 1]]] += weight
+        return total

@@ -1,6 +1,10 @@
 """The options of the commands that read logs."""
 
+import dataclasses
 import functools
+import math
+import signal
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,11 +12,33 @@ import click
 
 from ...knowledge.encoding import DEFAULT_FALLBACK, legacy_codec
 from ...logs.formats import FORMATS, LogOptions
+from ...logs.formats.times import DATE_ORDERS
 from ..options import data_option, printable
+from ..store_option import store_option
 from .session import Logs
 
 Command = Callable[..., None]
 
+
+def rate(text: str) -> float:
+    """15%, 15 and 0.15 are the same."""
+    text = str(text).strip()
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number <= 100:
+        raise ValueError(f"{text!r} is not a rate such as 15% or 0.15")
+    return round(number / 100, 12) if text.endswith("%") or number > 1 else number
+
+
+precision_option = click.option(
+    "--precision",
+    type=rate,
+    default=0.8,
+    show_default=True,
+    help="The least confidence of a drafted rule. Higher drafts fewer and surer rules.",
+)
 seed_option = click.option("--seed", default=0, show_default=True, help="Seeds all chance.")
 jobs_option = click.option(
     "--jobs",
@@ -37,9 +63,11 @@ def _check_encoding(context: click.Context, parameter: click.Parameter, name: st
 
 _LOG_OPTIONS = (
     data_option,
+    store_option,
     click.option("--format", type=click.Choice(list(FORMATS)), help="Do not guess a log's format."),
     click.option("--column", metavar="NAME", help="The column or key that holds the input."),
     click.option("--client-column", metavar="NAME", help="The one that tells clients apart."),
+    click.option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 01/02/2026."),
     click.option(
         "--encoding",
         default=DEFAULT_FALLBACK,
@@ -60,18 +88,19 @@ def log_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_logs(**given: Any) -> None:
-        named = (given.pop(name) or "" for name in ("format", "column", "client_column"))
-        form, column, client = named
-        options = LogOptions(
-            form, column, client, given.pop("encoding"), given.pop("conversations")
-        )
-        given["logs"] = Logs(given["logs"], options, given.pop("data"))
+        chosen = {field.name: given.pop(field.name) for field in dataclasses.fields(LogOptions)}
+        options = LogOptions(**{name: value for name, value in chosen.items() if value})
+        given["logs"] = Logs(given["logs"], options, given.pop("data"), given.pop("store"))
         command(**given)
 
     decorated: Command = with_logs
     for option in reversed(_LOG_OPTIONS):
         decorated = option(decorated)
     return decorated
+
+
+def tidy_up_on_sigterm() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def warn(warnings: list[str]) -> None:

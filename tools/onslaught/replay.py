@@ -1,5 +1,6 @@
 """The replay: every entry of a spool goes through a bot, or two, past an observer."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -80,29 +81,28 @@ class Replay:
         observer, engine, old_engine = new_observer(), self.engine, self.old_engine
         player = Player(engine)
         old_player = Player(old_engine) if old_engine else None
+
+        def play(entry: Entry, positions: list[int]) -> None:
+            turn = Turn(entry, positions, None)
+            if old_player:
+                turn.diverged = player.record(entry) != old_player.record(entry)
+                turn.before = _attempt(old_player, entry)
+            turn.outcome = _attempt(player, entry)
+            observer.see(turn, engine, old_engine)
+
         # A line with no client and no time is the same turn wherever it stands: play it once.
-        lone: dict[str, Turn] = {}
+        lone: defaultdict[str, list[int]] = defaultdict(list)
         for position, entry in read_shard(shard):
             if entry.client or entry.time is not None:
                 if self.wants(entry):
-                    observer.see(_play(entry, position, player, old_player), engine, old_engine)
-            elif turn := lone.get(entry.text):
-                if len(turn.positions) == _POSITIONS_HELD:
-                    observer.see(turn, engine, old_engine)
-                    turn.positions = []
-                turn.positions.append(position)
+                    play(entry, [position])
             else:
-                lone[entry.text] = _play(entry, position, player, old_player)
-        for turn in lone.values():
-            observer.see(turn, engine, old_engine)
+                lone[entry.text].append(position)
+                if len(lone[entry.text]) == _POSITIONS_HELD:
+                    play(entry, lone.pop(entry.text))
+        for text, positions in lone.items():
+            play(Entry(text), positions)
         return observer
-
-
-def _play(entry: Entry, position: int, player: Player, old_player: Player | None) -> Turn:
-    if old_player is None:
-        return Turn(entry, [position], _attempt(player, entry))
-    diverged = bool(entry.client) and player.record(entry) != old_player.record(entry)
-    return Turn(entry, [position], _attempt(player, entry), _attempt(old_player, entry), diverged)
 
 
 def _attempt(player: Player, entry: Entry) -> Outcome | None:

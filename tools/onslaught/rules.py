@@ -11,10 +11,11 @@ from ...interpreter.engine import Engine
 from ...normalize import Normalizer
 
 # A word that no bot has a rule for, and what each AIML wildcard needs at the least.
-STAND_IN = "XYZZY"
+STAND_IN = "SOMEWORDS"
 WILDCARDS = {"*": STAND_IN, "_": STAND_IN, "^": "", "#": ""}
 
 _NOT_WORDS = re.compile(r"<set\b.*?</set>|<[^<>]*>|~\w+|\\\w|(?<!\S)[_$]", re.IGNORECASE)
+_AIML_MARKUP = re.compile("[<$]")
 _words = Normalizer().words
 
 
@@ -43,10 +44,11 @@ def is_set(context: str) -> bool:
     return context not in ("", "*")
 
 
-@lru_cache(maxsize=200_000)
-def literal_words(pattern: str) -> tuple[str, ...]:
-    """The words that a pattern spells out, in any of the rule languages."""
-    return tuple(_words(_NOT_WORDS.sub(" ", pattern)))
+def literal_words(rule: Rule) -> list[str]:
+    """The words that a rule's pattern spells out, in any of the languages."""
+    if rule.language == "aiml" and not _AIML_MARKUP.search(rule.pattern):
+        return [word for word in rule.pattern.split() if word not in WILDCARDS]
+    return _words(_NOT_WORDS.sub(" ", rule.pattern))
 
 
 @lru_cache(maxsize=4)

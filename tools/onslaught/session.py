@@ -31,7 +31,10 @@ class Logs:
     def __iter__(self) -> Iterator[Entry]:
         self.readings.clear()
         if not self.names:
-            yield from self._dialog(read_dialog(self.data), self.data)
+            from ...servers.admin import Admin
+
+            with Admin(self.data, self.store) as admin:
+                yield from self._dialog(admin.dialog(), "the store" if self.store else self.data)
         for name in self.names:
             if (path := Path(name)).is_dir():
                 data = path if (path / "logs").is_dir() else path.resolve().parent
@@ -45,6 +48,14 @@ class Logs:
     def _dialog(self, reader: DialogReader, place: object) -> Iterator[Entry]:
         yield from map(Entry.of, reader)
         self.readings.append(Reading(f"the dialog log of {place}", damaged=reader.damaged))
+
+    def require_a_log(self) -> None:
+        """A server that has had no turns yet has an empty log. A missing folder is a slip."""
+        if not (self.names or self.store or self.data.is_dir()):
+            raise LogError(
+                f"there is no dialog log in {self.data}: name a LOG, or the server's folder "
+                "with --data"
+            )
 
     @property
     def damaged(self) -> int:
@@ -79,6 +90,8 @@ class Session:
         with progress("Reading" if self.workers.show_progress else "") as advance:
             self.spool.add(logs, advance)
         self.warnings += logs.warnings()
+        if logs.names and not self.spool.count:
+            self.warnings.append(f"found no inputs in {', '.join(logs.names)}")
         bots = {bot: count for bot, count in self.spool.bots.items() if bot}
         if name in bots:
             self._only_bot = name

@@ -1,6 +1,7 @@
 """Counting what a replay does."""
 
-from collections import Counter
+from collections import defaultdict
+from functools import lru_cache
 
 import msgspec
 
@@ -12,7 +13,6 @@ from .rules import literal_words
 from .timeline import Timeline
 
 COSTLY_TURNS = 10
-SHARE_BANDS = 10
 
 
 class CostlyTurn(msgspec.Struct):
@@ -48,18 +48,20 @@ class Leaders:
 
 
 class Tally:
+    """Observes a replay. Its tables are not Counters, which are twice as slow to add to."""
+
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.totals: Counter[str] = Counter()
+        self.totals: defaultdict[str, int] = defaultdict(int)
         # By rule id: all firings, and those on the client's own sentence.
-        self.fired: Counter[int] = Counter()
-        self.direct: Counter[int] = Counter()
+        self.fired: defaultdict[int, int] = defaultdict(int)
+        self.direct: defaultdict[int, int] = defaultdict(int)
         # By normalized sentences and spelling.
-        self.unanswered: Counter[tuple[str, str]] = Counter()
-        # Inputs by the tenths of their words that patterns spelled out.
-        self.shares: Counter[int] = Counter()
-        self.period_inputs: Counter[int] = Counter()
-        self.period_fallbacks: Counter[int] = Counter()
+        self.unanswered: defaultdict[tuple[str, str], int] = defaultdict(int)
+        # Inputs, by their number of words and how many of those were matched by words.
+        self.matched: defaultdict[tuple[int, int], int] = defaultdict(int)
+        self.period_inputs: defaultdict[int, int] = defaultdict(int)
+        self.period_fallbacks: defaultdict[int, int] = defaultdict(int)
         self.slowest = Leaders()
         self.deepest = Leaders()
         self.changes = Changes()
@@ -71,9 +73,17 @@ class Tally:
         if outcome is None:
             totals["too_long"] += count
             return
-        totals["inputs"] += count
+
+        # A word counts as matched if the pattern of any rule that fired spells it out.
+        left = [word for sentence in outcome.sentences for word in sentence.words]
+        words, fired = len(left), self.fired
         for rule in outcome.rules:
-            self.fired[rule.id] += count
+            fired[rule.id] += count
+            if left:
+                for word in _spelled_out(rule):
+                    if word in left:
+                        left.remove(word)
+        self.matched[words, words - len(left)] += count
         for rule in direct_rules(outcome):
             self.direct[rule.id] += count
 
@@ -87,37 +97,22 @@ class Tally:
                 self.period_fallbacks[period] += 1
         if outcome.change is None:
             totals["out_of_budget"] += count
-
-        words, spelled = _words_matched(outcome)
-        totals["words"] += words * count
-        totals["spelled"] += spelled * count
-        self.shares[spelled * SHARE_BANDS // (words or 1)] += count
-
         if outcome.steps >= self.slowest.floor:
             self.slowest.offer(outcome.steps, _costly(turn, outcome))
         if outcome.depth >= self.deepest.floor:
             self.deepest.offer(outcome.depth, _costly(turn, outcome))
 
     def merge(self, other: "Tally") -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, Counter):
-                value.update(getattr(other, name))
+        for name, counts in vars(self).items():
+            if isinstance(counts, defaultdict):
+                for key, count in getattr(other, name).items():
+                    counts[key] += count
         self.slowest.merge(other.slowest)
         self.deepest.merge(other.deepest)
         self.changes.merge(other.changes)
 
 
-def _words_matched(outcome: Outcome) -> tuple[int, int]:
-    """The input's words, and how many of them the pattern of a rule that fired spells out."""
-    left = [word for sentence in outcome.sentences for word in sentence.words]
-    words = len(left)
-    for rule in outcome.rules:
-        for word in literal_words(rule.pattern):
-            if word in left:
-                left.remove(word)
-        if not left:
-            break
-    return words, words - len(left)
+_spelled_out = lru_cache(maxsize=50_000)(literal_words)
 
 
 def _costly(turn: Turn, outcome: Outcome) -> CostlyTurn:

@@ -1,12 +1,14 @@
 """The findings as a person reads them at a terminal."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ..options import printable
+from .drafting.drafts import Drafted
 from .findings import Findings
 
 _WIDTH_IN_A_PIPE = 120
@@ -56,7 +58,8 @@ def _text(cell: Cell) -> Text:
     return Text("\n".join(map(printable, cut)))
 
 
-def print_findings(console: Console, found: Findings, top: int) -> None:
+def print_findings(found: Findings, top: int, written: Sequence[Path]) -> None:
+    console = new_console()
     _print_summary(console, found)
     print_table(
         console,
@@ -110,6 +113,37 @@ def print_findings(console: Console, found: Findings, top: int) -> None:
             for group in found.changes[:top]
         ),
     )
+    if found.drafted:
+        _print_drafts(console, found.drafted, found, top)
+    if written:
+        console.print(f"\nWrote {', '.join(map(str, written))}")
+
+
+def _print_drafts(console: Console, drafted: Drafted, found: Findings, top: int) -> None:
+    print_table(
+        console,
+        "Drafted rules",
+        ("Gain", "Pattern", "Reduces to", "For example"),
+        ((d.gain, d.pattern, d.target, d.samples[:1]) for d in drafted.rules[:top]),
+    )
+    print_table(
+        console,
+        "Rules to write: the bot has nothing near these",
+        ("Times", "Inputs"),
+        ((g.count, [item.text for item in g.inputs[:_EXAMPLES]]) for g in drafted.to_write[:top]),
+    )
+    console.print(
+        f"\nDrafted {counted(len(drafted.rules), 'rule')}, for {drafted.gain:,} of "
+        f"{counted(found.fallbacks, 'unanswered input')}. The fallback rate would be "
+        f"{percent(found.fallbacks - drafted.gain, found.inputs)}."
+    )
+    but = f", but for {drafted.size_replies:,} that state the bot's size" * bool(
+        drafted.size_replies
+    )
+    if drafted.rules:
+        console.print(f"A replay with them changed no reply to an input that had an answer{but}.")
+    if drafted.withdrawn:
+        console.print(f"Left out {counted(drafted.withdrawn, 'rule')} that would have changed one.")
 
 
 def _print_summary(console: Console, found: Findings) -> None:

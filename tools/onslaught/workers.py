@@ -1,5 +1,6 @@
 """Spreading work over the cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -29,6 +30,7 @@ class Workers:
     """Processes that start when first needed. With `count` 0, there is one for each core."""
 
     def __init__(self, count: int = 0, show_progress: bool = False) -> None:
+        _collect_seldom()
         self._chosen = count
         self._count = count or usable_cores()
         self.show_progress = show_progress
@@ -72,6 +74,11 @@ class Workers:
             ) from error
 
 
+def _collect_seldom() -> None:
+    """At its usual pace, the collector spends a fifth of a replay walking the bot's trie."""
+    gc.set_threshold(100_000, 20, 100)
+
+
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
 
@@ -80,5 +87,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    _collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -1,0 +1,145 @@
+"""Learning, by asking the bot, which sentences reach which answer and which reach none."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import takewhile
+
+import msgspec
+
+from ....interpreter.engine import Engine, Outcome
+from ....knowledge.errors import InputTooLong
+from ....knowledge.records import ClientRecord
+from ..player import UNTIMED
+from ..replay import Replay, Turn
+from ..rules import STAND_IN, WILDCARDS, RuleName, example_of, is_set, rules_of
+from ..workers import Workers
+from .labelling import Words
+
+# Of each kind of input, the commonest are studied.
+MOST_STUDIED = 30_000
+_BATCH = 1_000
+# A reply this long is the same answer whichever rule gives it. "Yes." is not.
+_TELLING_REPLY = 4
+
+
+class Known(msgspec.Struct, array_like=True):
+    """A sentence that a rule takes."""
+
+    text: str
+    words: Words
+    # Equal for sentences that get the same answer.
+    answer: tuple[int, str]
+    # Whether other inputs could be sent to this text: its answer is real, and repeats none of it.
+    is_target: bool
+    # The least is the plainest way to ask for the answer.
+    roundabout: tuple[bool, bool, int, int]
+    rule: RuleName
+
+
+class Miss(msgspec.Struct, array_like=True, frozen=True):
+    """A sentence as it stood, after any reductions, when it fell back."""
+
+    words: Words
+    # How many of its first words the fallback's pattern spells out. A rule must too, to win.
+    opening: int
+
+
+class Answered:
+    """Observes which inputs the bot answers."""
+
+    def __init__(self) -> None:
+        self.texts: Counter[str] = Counter()
+
+    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None:
+        if turn.outcome and not turn.outcome.reply.fallback:
+            self.texts[turn.entry.text] += len(turn.positions)
+
+    def merge(self, other: "Answered") -> None:
+        self.texts.update(other.texts)
+
+
+def study(
+    replay: Replay, inputs: list[str], workers: Workers
+) -> tuple[list[Known], dict[Miss, list[str]]]:
+    """Ask the bot its own patterns and these inputs. Each miss comes with the inputs behind it."""
+    own = dict.fromkeys([*_own_sentences(replay.engine)], True)
+    texts = [*own.items(), *((text, False) for text in inputs if text not in own)]
+    batches = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
+    tasks = [(batch, len(batch)) for batch in batches]
+    known: dict[Words, Known] = {}
+    misses: dict[Miss, list[str]] = {}
+    logged = set(inputs)
+    for results in workers.map("Studying the bot", partial(_ask, replay), tasks):
+        for text, result in results:
+            if isinstance(result, Known):
+                known.setdefault(result.words, result)
+            elif text in logged:
+                misses.setdefault(result, []).append(text)
+    known.pop((), None)
+    return list(known.values()), misses
+
+
+def _own_sentences(engine: Engine) -> Iterator[str]:
+    yield from (sample.text for sample in engine.brain.samples())
+    for rule in rules_of(engine):
+        needs_more = is_set(rule.that) or is_set(rule.topic) or "<set>" in rule.pattern
+        if rule.language == "aiml" and not (rule.fallback or needs_more):
+            yield example_of(rule.pattern)
+
+
+def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known | Miss]]:
+    engine = replay.engine
+    results: list[tuple[str, Known | Miss]] = []
+    for text, is_own in texts:
+        try:
+            # One client for all, so that the same answer draws the same luck.
+            outcome = engine.run(ClientRecord(), "probe", text, now=UNTIMED, trace=True)
+        except InputTooLong:
+            continue
+        if outcome.change is None:
+            continue
+        if outcome.reply.fallback:
+            results += ((text, miss) for miss in _misses(outcome))
+        is_taken = outcome.rules and (is_own or not outcome.reply.fallback)
+        if is_taken and len(outcome.sentences) == 1:
+            results.append((text, _known(text, is_own, outcome)))
+    return results
+
+
+def _known(text: str, is_own: bool, outcome: Outcome) -> Known:
+    reply, rules = outcome.reply, outcome.rules
+    spoken = outcome.sentences[0].words
+    words = tuple(word for word in spoken if word != STAND_IN)
+    is_whole = is_own and len(words) == len(spoken)
+    is_target = bool(reply.text) and not reply.fallback and (is_whole or not _echoes(outcome))
+    answer = 0 if len(reply.text.split()) >= _TELLING_REPLY else rules[-1].id, reply.text
+    roundabout = len(words) < len(spoken), not is_own, len(rules), len(words)
+    return Known(text, words, answer, is_target, roundabout, RuleName.of(rules[0]))
+
+
+def _echoes(outcome: Outcome) -> bool:
+    """Whether words that a wildcard took turn up in the reply or the client's record."""
+    remembered = outcome.change.predicates.values() if outcome.change else ()
+    kept = " ".join([outcome.reply.text, *remembered]).upper()
+    captures = " ".join(capture for step in outcome.reply.trace for capture in step.captures)
+    return any(word in kept for word in captures.upper().split())
+
+
+def _misses(outcome: Outcome) -> Iterator[Miss]:
+    taken = {step.input for step in outcome.reply.trace if not step.depth}
+    for sentence in outcome.sentences:
+        if sentence.words and sentence.normalized not in taken:
+            yield Miss(tuple(sentence.words), 0)
+    is_first, typed = True, set()
+    for rule, step in zip(outcome.rules, outcome.reply.trace, strict=False):
+        words = tuple(step.input.split())
+        if not step.depth:
+            is_first, typed = True, set(words)
+        if rule.fallback and is_first:
+            is_first = False
+            pattern = rule.pattern.split() if rule.language == "aiml" else []
+            opening = len(list(takewhile(lambda word: word not in WILDCARDS, pattern)))
+            # The bot's own messages to itself are not what a client asked.
+            if opening < len(words) and len(typed.intersection(words)) * 2 > len(set(words)):
+                yield Miss(words, opening)

@@ -1,0 +1,1 @@
+"""Checking a bot against its own conversation tests and sample inputs."""

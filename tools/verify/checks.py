@@ -1,0 +1,133 @@
+"""Running conversation tests and sample inputs."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
+
+from ...interpreter.brain import Rule, Sample
+from ...interpreter.engine import Engine, Outcome
+from ...knowledge.errors import InputTooLong
+from ...knowledge.records import ClientRecord
+from ..onslaught.player import UNTIMED
+from ..onslaught.rules import RuleName, example_of, is_set, rules_of
+from .script import Conversation, Step, one_line
+from .shadows import has_fired, named, shadow_of, why_not
+
+CLIENT = "test"
+_SUSPECTS = 50
+
+
+class Failure(msgspec.Struct):
+    file: str
+    line: int
+    test: str
+    input: str
+    problem: str
+    reply: str = ""
+    # Which rule answered, and why the expected one did not.
+    reason: str = ""
+    shadowed_by: RuleName | None = None
+
+
+def check_conversation(engine: Engine, test: Conversation) -> Failure | None:
+    """Stops at the first wrong turn: those after it would mean little."""
+    record = ClientRecord()
+    for step in test.steps:
+        try:
+            outcome = engine.run(record, CLIENT, step.text, now=step.time, trace=True)
+        except InputTooLong as error:
+            return Failure(test.file, step.line, test.name, step.text[:80], str(error))
+        for problem, suspects in _problems(engine, step, outcome):
+            failure = Failure(test.file, step.line, test.name, step.text, problem)
+            return _diagnosed(failure, engine, suspects, record, outcome)
+        if outcome.change:
+            record.apply(outcome.change)
+    return None
+
+
+def check_samples(engine: Engine) -> Iterator[Failure | None]:
+    places = {(rule.file, rule.line): rule for rule in reversed(rules_of(engine))}
+    for sample in engine.brain.samples():
+        yield _check_sample(engine, sample, places.get((sample.file, sample.line)))
+
+
+def _check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> Failure | None:
+    failure = Failure(
+        sample.file, sample.line, "sample input", sample.text, "its rule did not fire"
+    )
+    record = _context_for(engine, rule) if rule else ClientRecord()
+    try:
+        outcome = engine.run(record, CLIENT, sample.text, now=UNTIMED, trace=True)
+    except InputTooLong as error:
+        return msgspec.structs.replace(failure, input=sample.text[:80], problem=str(error))
+    if rule is None:
+        failure.problem = (
+            "its rule is not in the bot: it is a duplicate, or `dinah lint` rejects it"
+        )
+        if outcome.rules and not outcome.rules[0].fallback:
+            failure.shadowed_by = RuleName.of(outcome.rules[0])
+    elif outcome.change is None:
+        failure.problem = outcome.notes[-1]
+    elif has_fired(rule, outcome):
+        return None
+    return _diagnosed(failure, engine, [rule] if rule else [], record, outcome)
+
+
+def _context_for(engine: Engine, rule: Rule) -> ClientRecord:
+    """A client to whom the rule's that and topic apply."""
+    record = ClientRecord(state=engine.responders[rule.language].state_for(rule))
+    if rule.language == "aiml" and is_set(rule.that):
+        record.history.append(("", example_of(rule.that)))
+    if rule.language == "aiml" and is_set(rule.topic):
+        record.predicates["topic"] = example_of(rule.topic)
+    return record
+
+
+def _problems(engine: Engine, step: Step, outcome: Outcome) -> Iterator[tuple[str, list[Rule]]]:
+    """Each unmet expectation, with the rules that could have met it."""
+    reply = one_line(outcome.reply.text)
+    if outcome.change is None and not step.fallback:
+        yield outcome.notes[-1], []
+    for name in step.rules:
+        rules = [rule for rule in rules_of(engine) if _is_named(rule, name)]
+        if not rules:
+            yield f"the bot has no rule {name}", []
+        if not any(has_fired(rule, outcome) for rule in rules):
+            yield f"expected the rule {name}", rules
+    if step.replies and reply not in step.replies:
+        wanted = " or ".join(f'"{text}"' for text in step.replies)
+        yield f"expected {wanted}", _rules_saying(engine, step.replies)
+    for phrase in step.phrases:
+        if phrase.casefold() not in reply.casefold():
+            yield f'expected a reply that contains "{phrase}"', _rules_saying(engine, [phrase])
+    expects_more = step.rules or step.replies or step.phrases
+    if outcome.reply.fallback != bool(step.fallback) and not (
+        step.fallback is None and expects_more
+    ):
+        yield "expected a fallback" if step.fallback else "expected an answer, not a fallback", []
+
+
+def _is_named(rule: Rule, name: str) -> bool:
+    return name == rule.ref or name.casefold() == one_line(rule.pattern).casefold()
+
+
+def _rules_saying(engine: Engine, texts: list[str]) -> list[Rule]:
+    needles = [text.encode() for text in texts if text]
+    rules = (rule for rule in rules_of(engine) if any(n in rule.packed_body for n in needles))
+    return list(islice(rules, _SUSPECTS))
+
+
+def _diagnosed(
+    failure: Failure, engine: Engine, suspects: list[Rule], record: ClientRecord, outcome: Outcome
+) -> Failure:
+    failure.reply = outcome.reply.text
+    failure.reason = f"{named(outcome.rules[0]) if outcome.rules else 'No rule'} answered."
+    silent = [rule for rule in suspects if not has_fired(rule, outcome)]
+    for rule in silent:
+        winner = shadow_of(engine, rule, record, failure.input, outcome)
+        if winner or len(suspects) == 1:
+            failure.shadowed_by = RuleName.of(winner) if winner else None
+            failure.reason = why_not(engine, rule, record, failure.input, outcome)
+            break
+    return failure

@@ -1,0 +1,83 @@
+"""Turning a logged conversation into a test."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
+from ...interpreter.engine import Engine, Outcome
+from ...knowledge.errors import DinahError, InputTooLong
+from ...knowledge.records import ClientRecord
+from ...logs.formats import Entry
+from ..onslaught.player import UNTIMED, direct_rules
+from ..options import printable
+from .checks import CLIENT
+from .script import FORMAT_VERSION, one_line
+
+LAST = "last"
+# Other clients at other times. A reply that is the same for them all depends on neither.
+_RETAKES = [(f"retake {number}", UNTIMED + number * 3_456_789) for number in range(1, 13)]
+_CLIENTS_NAMED = 10
+
+
+def find_conversation(entries: Iterable[Entry], client: str, bot: str) -> list[Entry]:
+    """A client's entries; with this bot, if the log has any."""
+    spoken: dict[tuple[str, str], list[Entry]] = {}
+    others: dict[str, None] = {}
+    for entry in entries:
+        if entry.client and client in (entry.client, LAST):
+            key = entry.bot, entry.client
+            spoken[key] = spoken.pop(key, [])  # The latest speaker goes to the end.
+            spoken[key].append(entry)
+        elif entry.client:
+            others[entry.client] = others.pop(entry.client, None)
+    if keys := [key for key in spoken if key[0] == bot] or list(spoken):
+        return spoken[keys[-1]]
+    if not others:
+        raise DinahError("the log holds no conversation; for plain text, add --conversations")
+    latest = ", ".join(list(others)[-_CLIENTS_NAMED:])
+    raise DinahError(f"the log has no client {client!r}; the latest are {printable(latest)}")
+
+
+def record_test(engine: Engine, entries: list[Entry]) -> str:
+    """It expects the logged replies or, where chance or the clock has a say, the same rule."""
+    lines = [f"format: {FORMAT_VERSION}", f"test: {_title(entries[0])}"]
+    takes = [_play(engine, entries, *take) for take in [(CLIENT, UNTIMED), *_RETAKES]]
+    for entry, outcome, *retakes in zip(entries, *takes, strict=True):
+        if outcome is None:
+            continue
+        reply = one_line(outcome.reply.text)
+        logged = reply if entry.reply is None else one_line(entry.reply)
+        lines.append(f"user: {one_line(entry.text)}")
+        is_steady = all(other and other.reply.text == outcome.reply.text for other in retakes)
+        if outcome.reply.fallback and (logged == reply or not is_steady):
+            lines += ["# No answer yet. Put the reply that you want here.", "fallback: yes"]
+        elif not is_steady:
+            lines += (
+                f"rule: {one_line(rule.pattern) or rule.ref}" for rule in direct_rules(outcome)
+            )
+        elif logged != reply:
+            lines += [f"bot: {logged}", f"# The bot now says: {reply}"]
+        else:
+            lines.append(f"bot: {reply}")
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _title(first: Entry) -> str:
+    """Not the client's key: that may be an address, or a secret token."""
+    if first.time is None:
+        return f"A conversation that starts: {one_line(first.text)[:60]}"
+    return f"A conversation of {datetime.fromtimestamp(first.time, UTC):%Y-%m-%d %H:%M}"
+
+
+def _play(
+    engine: Engine, entries: list[Entry], client: str, now: float
+) -> Iterator[Outcome | None]:
+    record = ClientRecord()
+    for entry in entries:
+        try:
+            outcome = engine.run(record, client, one_line(entry.text), now=now, trace=True)
+        except InputTooLong:
+            yield None
+            continue
+        if outcome.change:
+            record.apply(outcome.change)
+        yield outcome

@@ -1,0 +1,42 @@
+"""Why a rule did not fire."""
+
+from ...interpreter.brain import Rule
+from ...interpreter.engine import Engine, Outcome
+from ...knowledge.records import ClientRecord
+from ..onslaught.rules import RuleName
+
+
+def named(rule: Rule) -> str:
+    return f"{RuleName.of(rule).shown} ({rule.ref})"
+
+
+def has_fired(rule: Rule, outcome: Outcome) -> bool:
+    return any(fired.id == rule.id for fired in outcome.rules)
+
+
+def shadow_of(
+    engine: Engine, rule: Rule, record: ClientRecord, text: str, outcome: Outcome
+) -> Rule | None:
+    """The rule that took a sentence, typed or reduced, which this one matches too.
+
+    `outcome` is the traced turn that followed from `record` and `text`.
+    """
+    for winner, step in zip(outcome.rules, outcome.reply.trace, strict=False):
+        # A catch-all outranks nothing, unless it starts with _ or #.
+        if winner.fallback and winner.language != "aiml":
+            continue
+        is_whole = not step.depth and len(outcome.sentences) == 1
+        if not engine.explain(rule, record, text if is_whole else step.input).startswith(
+            "No match"
+        ):
+            return winner
+    return None
+
+
+def why_not(engine: Engine, rule: Rule, record: ClientRecord, text: str, outcome: Outcome) -> str:
+    if has_fired(rule, outcome):
+        return f"{named(rule)} did fire."
+    if winner := shadow_of(engine, rule, record, text, outcome):
+        return f"{named(rule)} matches, but is shadowed by {named(winner)}."
+    instead = named(outcome.rules[0]) if outcome.rules else "No rule"
+    return f"{named(rule)}: {engine.explain(rule, record, text)} {instead} answered."
