@@ -1,0 +1,182 @@
+import http.client
+import json
+import shutil
+import subprocess
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from dinah.interpreter import Bot
+from support.browser import browser, page  # noqa: F401
+from support.onslaught import MUSEUM, QUESTIONS
+from support.programs import DINAH, run_dinah
+
+OWN_FILE = "zz-workbench.aiml"
+RULE = {"pattern": "WIFI", "kind": "answer", "text": "None here."}
+# Format 1, which every later release must add to.
+EARLIER_FILE = """\
+<aiml version="2.0">
+<!-- dinah workbench, format 1. You may edit this. -->
+<category><pattern>BY HAND</pattern><template>Kept.</template></category>
+<!-- rejected draft: ^ TICKET ^ -->
+</aiml>
+"""
+
+
+@contextmanager
+def workbench(bot):
+    command = [*DINAH, "workbench", bot, QUESTIONS]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.terminate()
+            assert process.wait(60) == 0
+
+
+@pytest.fixture
+def bot(tmp_path):
+    return shutil.copytree(MUSEUM, tmp_path / "museum")
+
+
+@pytest.fixture
+def tab(page, bot):  # noqa: F811
+    with workbench(bot) as address:
+        page.goto(address)
+        yield page
+
+
+def post(address, action, headers=None, **fields):
+    parts = urlsplit(address)
+    with closing(http.client.HTTPConnection(parts.netloc, timeout=60)) as connection:
+        headers = {"Authorization": f"Bearer {parts.fragment}"} | (headers or {})
+        connection.request("POST", f"/api/{action}", json.dumps(fields), headers)
+        response = connection.getresponse()
+        return response.status, json.load(response)
+
+
+def press(where, name):
+    where.get_by_role("button", name=name, exact=True).click()
+
+
+def say(tab, text):
+    tab.get_by_label("Message").fill(text)
+    press(tab, "Send")
+
+
+def test_from_an_unanswered_input_to_a_saved_rule(tab, bot):
+    answer = "Yes, by the <b>exit</b> & the stairs."
+    expect(tab.locator("#summary")).to_contain_text("61 unanswered")
+    press(tab.get_by_role("listitem").filter(has_text="Is there a gift shop?"), "Write an answer")
+    tab.get_by_label("Pattern").fill("^ GIFT SHOP ^")
+    tab.get_by_role("textbox", name="Answer").fill(answer)
+    press(tab, "Add rule")
+    say(tab, "any gift shop here?")
+    expect(tab.locator(".reply")).to_have_text(answer)
+
+    press(tab, "Changes 1")
+    expect(tab.locator("#diff")).to_contain_text("6 newly answered. Fallbacks go from 61 to 55.")
+    expect(tab.locator("#diff")).to_contain_text("No other reply changes.")
+    assert not (bot / OWN_FILE).exists()
+    press(tab, "Save")
+    expect(tab.locator("#summary")).to_contain_text("55 unanswered")
+
+    assert Bot.load(bot).respond("Is there a gift shop?").text == answer
+    others = {path.name: path.read_bytes() for path in bot.iterdir() if path.name != OWN_FILE}
+    assert others == {path.name: path.read_bytes() for path in MUSEUM.iterdir()}
+    assert run_dinah("verify", bot).returncode == 0
+
+
+def test_drafts_are_accepted_edited_and_rejected(tab, bot):
+    press(tab, "Drafts")
+    press(tab, "Draft rules")
+    drafts = tab.locator("#draft-list li")
+    for pattern, action in [("^ DOG ^", "Accept"), ("^ TOUR ^", "Reject"), ("^ EAT ^", "Edit")]:
+        press(drafts.filter(has_text=pattern), action)
+        if action == "Edit":
+            tab.get_by_label("Pattern").fill("^ HUNGRY ^")
+            press(tab, "Add rule")
+        expect(drafts.filter(has_text=pattern)).to_have_count(0)
+    press(tab, "Changes 2")
+    expect(tab.locator("#diff")).to_contain_text("“can we eat there” misses its rule.")
+    press(tab, "Save")
+    expect(tab.locator("#status")).to_contain_text("Saved")
+    saved = Bot.load(bot)
+    fallbacks = [saved.respond(text).fallback for text in ("my dog", "so hungry", "a tour", "eat")]
+    assert fallbacks == [False, False, True, True]
+
+
+def test_the_trace_and_why_a_rule_did_not_fire(tab):
+    say(tab, "When do you open?")
+    expect(tab.locator("#trace code")).to_have_text(
+        ["WHEN DO YOU OPEN", "WHAT ARE YOUR OPENING HOURS"]
+    )
+    tab.get_by_label("Why did this rule not fire?").fill("there a ca")
+    press(tab, "Ask")
+    tab.locator("#why-answer").get_by_role("button", name="IS THERE A CAFE").click()
+    expect(tab.locator("#why-answer")).to_contain_text("the rule needs 'IS THERE A CAFE'")
+    expect(tab.locator("#why-answer")).to_contain_text("WHEN DO YOU OPEN (visit.aiml:6) answered")
+
+
+def test_a_conversation_is_found_and_downloaded_as_a_test(tab, bot):
+    press(tab, "Conversations")
+    tab.get_by_label("Search conversations").fill("umbrella")
+    press(tab, "Search")
+    expect(tab.locator("summary")).to_have_count(1)
+    tab.locator("summary").click()
+    expect(tab.locator("details")).to_contain_text("I lost my umbrella")
+    with tab.expect_download() as download:
+        press(tab, "Download as a test")
+    assert run_dinah("verify", bot, download.value.path()).stdout.startswith("1 passed")
+
+
+def test_guards_and_bad_requests(bot):
+    with workbench(bot) as address:
+        assert urlsplit(address).hostname == "127.0.0.1"
+        assert post(address, "overview")[0] == 200
+        assert post(address, "overview", {"Authorization": ""})[0] == 401
+        assert post(address, "save", {"Authorization": "Bearer guess"})[0] == 401
+        assert post(address, "overview", {"Host": "elsewhere.example"})[0] == 403
+        assert post(address, "say", text=5)[0] == 400
+        assert "longer than the limit" in post(address, "say", text="x" * 9000)[1]["error"]
+        assert (
+            "cannot be used"
+            in post(address, "add", rules=[RULE | {"pattern": "a " * 300}])[1]["error"]
+        )
+        assert post(address, "overview")[1]["result"]["pending"] == []
+    assert not (bot / OWN_FILE).exists()
+
+
+def test_the_diff_shows_harm(bot):
+    with workbench(bot) as address:
+        post(address, "add", rules=[{"pattern": "HELLO", "kind": "reduce", "text": "zorb"}])
+        diff = post(address, "diff")[1]["result"]
+    assert (diff["gained"], diff["lost"]) == (0, 30)
+
+
+def test_an_earlier_file_is_kept_and_its_rejections_hold(bot):
+    (bot / OWN_FILE).write_text(EARLIER_FILE)
+    with workbench(bot) as address:
+        drafts = post(address, "drafts", precision=0.8)[1]["result"]["rules"]
+        post(address, "add", rules=[RULE])
+        post(address, "save")
+    assert {"^ TICKET ^", "^ DOG ^"} & {draft["pattern"] for draft in drafts} == {"^ DOG ^"}
+    assert Bot.load(bot).respond("By hand. Wifi?").text == "Kept. None here."
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("<aiml/>", "not written by the workbench"), (EARLIER_FILE.replace("t 1", "t 2"), "upgrade")],
+)
+def test_a_file_that_is_not_ours_is_left_alone(bot, content, message):
+    (bot / OWN_FILE).write_text(content)
+    assert message in run_dinah("workbench", bot, QUESTIONS).stderr
+
+
+def test_a_bot_that_is_one_file_offers_a_download_instead(bot):
+    with workbench(bot / "chat.aiml") as address:
+        post(address, "add", rules=[RULE])
+        assert "Download the rules instead" in post(address, "save")[1]["error"]
+        assert "<template>None here.</template>" in post(address, "download")[1]["result"]

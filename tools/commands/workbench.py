@@ -1,0 +1,49 @@
+"""`dinah workbench`"""
+
+import sys
+
+import click
+
+from ..onslaught import options
+from ..onslaught.session import Logs, Session
+from ..onslaught.workers import Workers
+
+
+@click.command()
+@click.argument("bot")
+@click.argument("logs", nargs=-1, metavar="[LOG]...")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option("--open/--no-open", "browse", default=None, help="[default: open at a terminal]")
+@options.seed_option
+@options.jobs_option
+@options.logged_as_option
+@options.log_options
+def command(
+    bot: str, logs: Logs, port: int, browse: bool | None, seed: int, jobs: int, logged_as: str
+) -> None:
+    """Improve a bot on a local page: chat, trace, draft, compare and save.
+
+    It reads logs as `dinah onslaught` does, listens on 127.0.0.1 only, and writes nothing but
+    zz-workbench.aiml in the bot.
+
+    \b
+    Example:
+      dinah workbench mybot questions.csv
+    """
+    from ..workbench.bench import Bench
+    from ..workbench.server import listen, serve
+
+    def announce(address: str) -> None:
+        click.echo(f"The workbench is at {address}\nCtrl-C stops it.")
+        if sys.stdout.isatty() if browse is None else browse:
+            click.launch(address)
+
+    options.tidy_up_on_sigterm()
+    with listen(port) as listener, Session(bot, seed, Workers(jobs)) as session:
+        session.read(logs, logged_as)
+        options.warn(session.warnings)
+        bench = Bench(session)
+        serve(bench, listener, announce)
+        if bench.unsaved:
+            options.warn([f"unsaved rules: {bench.unsaved}. The file with them in it follows"])
+            click.echo(bench.download())
