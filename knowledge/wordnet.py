@@ -40,7 +40,7 @@ class WordNet:
         return list(dict.fromkeys(w for sense in self.common_senses(word) for w in sense.words))
 
     def common_senses(self, word: str, parts: tuple[str, ...] = _PARTS) -> list[Sense]:
-        """The commonest first. Where none was ever counted, the first that is listed."""
+        """The commonest first. Where none was ever counted, the first that is not a name."""
         key = "_".join(word.lower().split())
         if not key or not key.isascii():
             return []
@@ -52,7 +52,11 @@ class WordNet:
                 for number, offset in enumerate(self._offsets(key, part), 1)
             ]
             ranked.sort(key=lambda sense: -sense[0])
-            rest = [s for s in ranked[1:] if s[0] and s[0] >= ranked[0][0] * _COMMON_SHARE]
+            if ranked and not ranked[0][0]:
+                senses = [self._sense(part, offset) for _, part, offset in ranked]
+                ordinary = (sense for sense in senses if key.replace("_", " ") in sense.words)
+                return [next(ordinary, senses[0])]
+            rest = [s for s in ranked[1:] if s[0] >= ranked[0][0] * _COMMON_SHARE]
             return [self._sense(part, offset) for _, part, offset in ranked[:1] + rest]
         except (OSError, ValueError, LookupError):
             return []

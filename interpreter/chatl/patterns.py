@@ -95,7 +95,7 @@ class PatternReader:
             return self._group(token)
         if token in (")", "]"):
             raise ScriptError(f"the pattern has a {token} that closes nothing")
-        token = token.rstrip(",") or token
+        token = token if token == "'," else token.rstrip(",") or token
         if token.lower() in _SIGNS:
             return _SIGNS[token.lower()]
         if token[0] == "%" and len(token) > 1:

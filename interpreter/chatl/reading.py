@@ -95,6 +95,7 @@ class Reading:
 
     @cached_property
     def _spans(self) -> list[int]:
+        self.sentence.spelled(0, 1)  # A sentence finds its spans on first need.
         spans = self.sentence.spans
         if spans is None:
             spans, end = [], 0
@@ -137,7 +138,7 @@ class Reading:
         return numbers
 
     def _has_minus_sign(self, place: int, is_after_number: bool) -> bool:
-        if self.sentence.spans is None or not is_numeral(self.words[place]):
+        if not is_numeral(self.words[place]) or {"-", "−"}.isdisjoint(self.sentence.text):
             return False
         gap = self._gaps[place].replace("−", "-")
         if is_after_number:

@@ -106,6 +106,7 @@ def test_definitions(tmp_path):
     geese, ice_cream, unknown = talk(bot, "say geese", "say an ice cream", "say zorble")
     assert "web-footed" in geese
     assert "frozen dessert" in ice_cream
+    assert "wading bird" in talk(bot, "say heron")[0]
     assert unknown == "Next rule."
 
 

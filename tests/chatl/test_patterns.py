@@ -62,6 +62,7 @@ PATTERNS = [
     ("%type=how", "How much is it?", "What is it?"),
     ('"< [oh well] hello >"', "hello|Oh, hello!", "say hello|hello there"),
     ("%number NEXT + NEXT %number", "2+2|2 + 2|2 +2|2+ 2", "2 2|2 - 2"),
+    ("well NEXT ', NEXT %noun", "Well, it's, well, Zorbo", "well Zorbo"),
     ("🙂", "🙂|nice 🙂", "nice"),
     ("茶 AND 喝", "我喝茶", "茶"),
     ("Café", "CAFÉ", "tea"),
