@@ -1,5 +1,3 @@
-import time
-from datetime import timedelta
 from pathlib import Path
 
 import click
@@ -7,20 +5,41 @@ import msgspec
 
 from ...servers.control import read_metrics
 from ...servers.presence import ServerState, require_servers, running_servers
+from ..admin.text import serving_for
 from ..options import data_option, json_option, print_json, printable
+from ..serve_options import Number
+from ..store_option import store_option
 
 
 @click.command("status")
 @data_option
 @json_option
 @click.option("--metrics", is_flag=True, help="Print the Prometheus metrics instead.")
-def command(data: Path, as_json: bool, metrics: bool) -> None:
+@click.option("-w", "--watch", is_flag=True, help="Show rate, latency and exchanges, live.")
+@click.option(
+    "--interval",
+    type=Number(0.1, 3600),
+    default=1,
+    show_default=True,
+    metavar="SECONDS",
+    help="How often --watch looks.",
+)
+@store_option
+def command(
+    data: Path, as_json: bool, metrics: bool, watch: bool, interval: float, store: str | None
+) -> None:
     """Show the server's addresses and processes. Fails if none is running.
 
     \b
     Example:
       dinah status --json
+      dinah status --watch
     """
+    if watch:
+        if as_json or metrics:
+            raise click.UsageError("--watch cannot be used with --json or --metrics")
+        _watch(data, store, interval)
+        return
     if metrics:
         click.echo(read_metrics(data), nl=False)
         return
@@ -30,6 +49,18 @@ def command(data: Path, as_json: bool, metrics: bool) -> None:
     for server in servers or require_servers(data):
         if not as_json:
             click.echo(_summary(server))
+
+
+def _watch(data: Path, store: str | None, interval: float) -> None:
+    from ...servers.admin import Admin
+    from ..admin.monitor import Monitor
+    from ..admin.screen import watch
+
+    # A shared store can be watched from a machine that serves nothing.
+    if not store:
+        require_servers(data)
+    with Admin(data, store) as admin:
+        watch(Monitor(data, admin), interval)
 
 
 def _document(servers: list[ServerState]) -> dict[str, object]:
@@ -43,8 +74,6 @@ def _document(servers: list[ServerState]) -> dict[str, object]:
 
 
 def _summary(server: ServerState) -> str:
-    uptime = timedelta(seconds=round(time.time() - server.started))
-    state = f"Serving {', '.join(server.bots)} for {uptime}" if server.ready else "Starting"
     facts = {
         "HTTP": server.http,
         "AITP": server.aitp,
@@ -54,5 +83,8 @@ def _summary(server: ServerState) -> str:
     }
     for role in dict.fromkeys(process.role for process in server.processes):
         facts[role] = " ".join(str(each.pid) for each in server.processes if each.role == role)
-    lines = [state, *(f"  {name:<12} {value}" for name, value in facts.items() if value)]
+    lines = [
+        serving_for(server),
+        *(f"  {name:<12} {value}" for name, value in facts.items() if value),
+    ]
     return "\n".join(map(printable, lines))

@@ -1,0 +1,48 @@
+"""Choosing among the lessons that visitors taught."""
+
+from collections.abc import Iterable
+
+from ...knowledge.errors import DinahError
+from ...knowledge.lessons import Lesson
+from .text import harmless, holds
+
+SHORTEST_PREFIX = 4
+
+
+def narrowed(lessons: Iterable[Lesson], client: str | None, text: str | None) -> list[Lesson]:
+    return [
+        lesson
+        for lesson in lessons
+        if (rule := lesson.rule)
+        and client in (None, lesson.client)
+        and (not text or holds(text, rule.pattern, rule.that, rule.topic, rule.shown))
+    ]
+
+
+def whole_id(lessons: list[Lesson], typed: str) -> str:
+    """The id of the one lesson that starts with what was typed."""
+    prefix = typed.strip().lower()
+    found = sorted({lesson.id for lesson in lessons if lesson.id.startswith(prefix)})
+    if prefix in found:
+        return prefix
+    if len(prefix) < SHORTEST_PREFIX:
+        cause = f"{typed!r} is too short: give at least {SHORTEST_PREFIX} characters of an id"
+    elif not found:
+        cause = f"there is no lesson {typed!r}: `dinah learned list` shows their ids"
+    elif len(found) > 1:
+        cause = f"{typed!r} could be {' or '.join(found[:3])}"
+    else:
+        return found[0]
+    raise DinahError(harmless(f"{cause}. Nothing was changed."))
+
+
+def as_document(lesson: Lesson) -> dict[str, object]:
+    """Without the template's stored form, which is the interpreter's own business."""
+    assert lesson.rule
+    facts = ("id", "status", "reviewed", "bot", "client", "time")
+    parts = ("language", "pattern", "that", "topic")
+    return {
+        **{name: getattr(lesson, name) for name in facts},
+        **{name: getattr(lesson.rule, name) for name in parts},
+        "template": lesson.rule.shown,
+    }

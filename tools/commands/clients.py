@@ -1,0 +1,157 @@
+"""`dinah clients`"""
+
+from collections.abc import Iterable
+
+import click
+import msgspec
+
+from ...knowledge.errors import DinahError
+from ...servers.admin import Admin, Forgotten, StoredClient
+from ..admin.exports import STANDARD_STREAM, read_export, write_export
+from ..admin.options import ListsByDefault, Name, bot_option, text_option, with_admin
+from ..admin.records import print_client, print_summaries, summarize
+from ..admin.text import harmless, number_of, print_document
+from ..options import json_option
+
+_FILE = click.Path(dir_okay=False, allow_dash=True)
+
+
+@click.group("clients", cls=ListsByDefault)
+def command() -> None:
+    """List, show, export, import and forget what bots remember of their clients.
+
+    All of these work whether or not the server is running.
+
+    \b
+    Example:
+      dinah clients list
+      dinah clients forget 203.0.113.7
+    """
+
+
+def _unknown(client: str, bot: str | None) -> DinahError:
+    nothing = f"nothing is stored of {client}" + (f" with {bot}" if bot else "")
+    return DinahError(harmless(f"{nothing}: `dinah clients list --text PART` finds whole keys"))
+
+
+def _records_of(admin: Admin, clients: Iterable[str], bot: str | None) -> list[StoredClient]:
+    records = []
+    for client in dict.fromkeys(clients):
+        if not (found := sorted(admin.clients(client, bot), key=lambda each: each.bot)):
+            raise _unknown(client, bot)
+        records += found
+    return records
+
+
+@command.command("list")
+@bot_option
+@text_option("Only clients whose key or a predicate holds this, in any case.")
+@json_option
+@with_admin()
+def list_(admin: Admin, bot: str | None, text: str | None, as_json: bool) -> None:
+    """List clients, the most recently seen first.
+
+    \b
+    Example:
+      dinah clients list --text ann
+    """
+    summaries = summarize(admin.clients(bot=bot), text)
+    if as_json:
+        print_document({"clients": summaries})
+    elif summaries:
+        print_summaries(summaries)
+    else:
+        click.echo("No client matches." if bot or text else "There are no clients yet.", err=True)
+
+
+@command.command()
+@click.argument("client", type=Name())
+@bot_option
+@json_option
+@with_admin()
+def show(admin: Admin, client: str, bot: str | None, as_json: bool) -> None:
+    """Show all that each bot remembers of a client.
+
+    \b
+    Example:
+      dinah clients show ann@203.0.113.7
+    """
+    records = _records_of(admin, [client], bot)
+    if as_json:
+        print_document({"records": records})
+        return
+    for number, stored in enumerate(records):
+        if number:
+            click.echo()
+        print_client(stored)
+
+
+@command.command()
+@click.argument("clients", nargs=-1, type=Name(), metavar="[CLIENT]...")
+@bot_option
+@click.option("-o", "--output", type=_FILE, default=STANDARD_STREAM, help="Write to this file.")
+@with_admin()
+def export(admin: Admin, clients: tuple[str, ...], bot: str | None, output: str) -> None:
+    """Write the records of some clients, or of all, as JSON Lines.
+
+    \b
+    Example:
+      dinah clients export -o clients.jsonl
+    """
+    records = _records_of(admin, clients, bot) if clients else admin.clients(bot=bot)
+    click.echo(f"Exported {number_of(write_export(records, output), 'record')}.", err=True)
+
+
+@command.command("import")
+@click.argument("file", type=_FILE)
+@json_option
+@with_admin(create=True)
+def import_(admin: Admin, file: str, as_json: bool) -> None:
+    """Read an export, or - for standard input. A file with any fault changes nothing.
+
+    Each record replaces the one that its client has with that bot.
+
+    \b
+    Example:
+      dinah clients import clients.jsonl
+    """
+    records = read_export(file)
+    replaced = sum(any(admin.clients(each.client, each.bot)) for each in records)
+    try:
+        imported = admin.import_clients(records)
+    except DinahError as error:
+        raise DinahError(f"{error}\nThe import is not complete. It is safe to repeat.") from error
+    if as_json:
+        print_document({"imported": imported, "replaced": replaced})
+    else:
+        click.echo(f"Imported {number_of(imported, 'record')}, replacing {replaced:,}.")
+
+
+@command.command()
+@click.argument("clients", nargs=-1, required=True, type=Name(), metavar="CLIENT...")
+@bot_option
+@json_option
+@with_admin()
+def forget(admin: Admin, clients: tuple[str, ...], bot: str | None, as_json: bool) -> None:
+    """Remove clients' records, log lines and unapproved lessons, for good.
+
+    \b
+    Example:
+      dinah clients forget ann@203.0.113.7
+    """
+    removed: dict[str, Forgotten] = {}
+    for client in dict.fromkeys(clients):
+        gone = admin.forget(client, bot)
+        if gone.records or gone.log_lines or gone.lessons:
+            removed[client] = gone
+            if not as_json:
+                click.echo(
+                    f"Forgot {harmless(client)}: {number_of(gone.records, 'record')}, "
+                    f"{number_of(gone.log_lines, 'log line')}, {number_of(gone.lessons, 'lesson')}."
+                )
+    if as_json:
+        rows = [{"client": key} | msgspec.structs.asdict(gone) for key, gone in removed.items()]
+        print_document({"forgotten": rows})
+    # Success here would let a mistyped key pass for a client who has been erased.
+    if unknown := [client for client in clients if client not in removed]:
+        raise _unknown(" or ".join(unknown), bot)

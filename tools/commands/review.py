@@ -1,0 +1,105 @@
+"""`dinah review`"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
+
+import click
+
+from ...logs.dialog import by_time
+from ...logs.record import DialogRecord
+from ...servers.admin import Admin
+from ..admin.conversations import Filter, Found, find_conversations, identity
+from ..admin.options import Moment, bot_option, client_option, text_option, with_admin
+from ..admin.text import ascii_json, print_document
+from ..admin.transcript import Transcript, arrivals, warn_of_damage
+from ..options import json_option
+
+_CONVERSATIONS = 20
+_TURNS = 50
+_COUNT = click.IntRange(0, 10**9)
+
+
+@click.command("review")
+@client_option
+@bot_option
+@click.option("--since", type=Moment(), help="From this time: 2h, today, 14:30, 2026-03-01.")
+@click.option("--until", type=Moment(end=True), help="Up to this time, or to the end of this day.")
+@text_option("Only turns whose input or reply holds this, in any case.")
+@click.option("--fallback", is_flag=True, help="Only turns that the bot had no answer to.")
+@click.option("-C", "--context", type=_COUNT, metavar="N", help="Also N turns around each match.")
+@click.option(
+    "-n", "--last", type=_COUNT, metavar="N", help=f"Conversations.  [default: {_CONVERSATIONS}]"
+)
+@click.option("--all", "everything", is_flag=True, help="Every conversation, at full length.")
+@click.option("--details", is_flag=True, help="Show each turn's rules, notes and duration.")
+@click.option("-f", "--follow", is_flag=True, help="Go on showing turns as they come.")
+@json_option
+@with_admin()
+def command(
+    admin: Admin,
+    client: str | None,
+    bot: str | None,
+    since: float | None,
+    until: float | None,
+    text: str | None,
+    fallback: bool,
+    context: int | None,
+    last: int | None,
+    everything: bool,
+    details: bool,
+    follow: bool,
+    as_json: bool,
+) -> None:
+    """Read recent conversations.
+
+    With --follow, --json prints a line for each turn instead of one document.
+
+    \b
+    Example:
+      dinah review --since 2h --fallback -C 1
+    """
+    if follow and (context or until is not None):
+        raise click.UsageError("--follow cannot be used with --context or --until")
+    if since is not None and until is not None and since >= until:
+        raise click.UsageError("--since must be earlier than --until")
+    wanted = Filter(client, bot, since or 0, math.inf if until is None else until, text, fallback)
+    if last is None and not everything:
+        last = _CONVERSATIONS
+    # Begun first, so that no turn falls between the past and the future.
+    follower = admin.follow() if follow else None
+    most_turns = None if everything else _TURNS
+    found = find_conversations(admin.dialog, wanted, last, most_turns, context or 0)
+    warn_of_damage(found.damaged)
+
+    transcript = Transcript(details)
+    if not as_json:
+        for conversation in found.conversations:
+            transcript.print_conversation(conversation)
+    if follower is not None:
+        show: Callable[[DialogRecord], None] = _print_line if as_json else transcript.print_turn
+        past = sorted(chain.from_iterable(each.turns for each in found.conversations), key=by_time)
+        for turn in past if as_json else ():
+            show(turn)
+        shown = set(map(identity, past))
+        with suppress(KeyboardInterrupt):
+            for turn in arrivals(follower):
+                if wanted.covers(turn) and wanted.matches(turn) and identity(turn) not in shown:
+                    show(turn)
+    elif as_json:
+        print_document(found)
+    else:
+        _say_what_is_missing(found, wanted, most_turns)
+
+
+def _print_line(turn: DialogRecord) -> None:
+    click.echo(ascii_json(turn))
+
+
+def _say_what_is_missing(found: Found, wanted: Filter, most_turns: int | None) -> None:
+    cut = most_turns and any(each.matches > most_turns for each in found.conversations)
+    if found.more or cut:
+        click.echo("\nThere is more: use --last N, --since or --all.", err=True)
+    elif not found.conversations:
+        click.echo("Nothing is logged yet." if wanted == Filter() else "No turn matches.", err=True)
