@@ -28,6 +28,11 @@ def test_list_show_export_import_and_forget_running_and_stopped(server, operator
     server.ask("call me Other", "ann")
     assert operator.json("clients", "import", file) == {"imported": 3, "replaced": 3}
     assert server.ask("who am i", "ann") == "You are Zoë."
+    misnamed = operator("clients", "export", "bob").replace("ledger", "Ledger")
+    assert (
+        "has no bot 'Ledger'" in operator.attempt("clients", "import", "-", stdin=misnamed).stderr
+    )
+    operator("clients", "forget", "bob", "--bot", "Ledger")
 
     forgot = operator("clients", "forget", "ann", "--bot", "second")
     assert forgot == "Forgot ann: 1 record, 1 log line, 1 lesson.\n"
@@ -85,6 +90,20 @@ def test_forgetting_while_others_talk_loses_nothing_of_theirs(server, operator):
     for leaver in leavers:
         assert server.ask("who am i", leaver) == "You are nobody."
         assert server.ask("define hushword", leaver) == "Pardon?"
+
+
+def test_a_follower_misses_nobody_else_when_a_client_is_forgotten(server, operator):
+    others = client_on_each_pump(3)
+    with Admin(operator.data, operator.store) as admin:
+        follower = admin.follow()
+        for word in ("one", "two"):
+            for client in ("ann", *others):
+                server.ask(f"say {word}", client)
+            if word == "one":
+                assert len(list(follower)) == 4
+        operator("clients", "forget", "ann")
+        seen = [(line.client, line.reply) for line in follower if line.client != "ann"]
+    assert seen == [(client, "two") for client in others]
 
 
 def import_one(operator, client, **record):

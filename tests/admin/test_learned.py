@@ -40,6 +40,7 @@ def test_the_life_of_a_lesson(server, operator):
     assert answers() == ["hot"] * 4
 
 
+@pytest.mark.parametrize("operator", ["files"], indirect=True)
 def test_taught_markup_is_approved_as_text(server, operator):
     server.ask("teach trick is say <srai>version</srai> now", "ann")
     taught = server.ask("define trick", "ann")

@@ -69,13 +69,18 @@ def tmux(tmp_path_factory):
     socket = tmp_path_factory.mktemp("tmux") / "socket"
     command = [require_program("tmux"), "-u", "-f", os.devnull, "-S", socket]
 
+    # These would override the size of the window.
+    env = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+
     def run(*arguments):
-        return subprocess.run([*command, *arguments], capture_output=True, encoding="utf-8").stdout
+        done = subprocess.run([*command, *arguments], capture_output=True, env=env)
+        return done.stdout.decode()
 
     yield run
     run("kill-server")
 
 
+@pytest.mark.parametrize("operator", ["files"], indirect=True)
 def test_on_a_terminal(server, operator, tmux):
     def screen_shows(pattern):
         wait_for(lambda: re.search(pattern, tmux("capture-pane", "-p")))

@@ -21,7 +21,7 @@ from ...knowledge.errors import DinahError
 from ...knowledge.records import ClientRecord, LearnedRule
 from ...servers.admin import EXPORT_VERSION, StoredClient
 from ...servers.frames import NAME_LENGTH
-from .text import ascii_json, harmless
+from ..options import printable
 
 STANDARD_STREAM = "-"
 MIB = 1024 * 1024
@@ -35,7 +35,12 @@ _GAP = re.compile(r"[\s,\x1a]*")
 
 class ExportError(DinahError):
     def __init__(self, place: str, cause: str) -> None:
-        super().__init__(harmless(f"{place}: {cause}. Nothing was imported."))
+        super().__init__(printable(f"{place}: {cause}. Nothing was imported."))
+
+
+def ascii_line(document: object) -> str:
+    """In ASCII, JSON can steer no terminal, and is the same in whatever encoding it is saved."""
+    return json.dumps(msgspec.to_builtins(document), separators=(",", ":"))
 
 
 def write_export(clients: Iterable[StoredClient], name: str) -> int:
@@ -52,7 +57,7 @@ def write_export(clients: Iterable[StoredClient], name: str) -> int:
         output = replacing(path.resolve(), sync=True)
     with output as file:
         for client in clients:
-            file.write(f"{ascii_json(client)}\n".encode())
+            file.write(f"{ascii_line(client)}\n".encode())
             count += 1
         file.flush()
     return count

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from ...knowledge.errors import DinahError
 from ...knowledge.lessons import Lesson
-from .text import harmless, holds
+from ..options import printable
+from .text import holds
 
 SHORTEST_PREFIX = 4
 
@@ -33,7 +34,7 @@ def whole_id(lessons: list[Lesson], typed: str) -> str:
         cause = f"{typed!r} could be {' or '.join(found[:3])}"
     else:
         return found[0]
-    raise DinahError(harmless(f"{cause}. Nothing was changed."))
+    raise DinahError(printable(f"{cause}. Nothing was changed."))
 
 
 def as_document(lesson: Lesson) -> dict[str, object]:

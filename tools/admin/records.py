@@ -9,7 +9,8 @@ import msgspec
 from ...knowledge.lessons import Lesson
 from ...knowledge.records import LearnedRule
 from ...servers.admin import StoredClient
-from .text import harmless, holds, local_time, number_of, print_field, print_heading
+from ..options import printable
+from .text import holds, local_time, number_of, print_field, print_heading
 
 _LABEL_WIDTH = 12
 
@@ -37,7 +38,7 @@ def print_summaries(summaries: list[ClientSummary]) -> None:
     click.secho(f"{'Last seen':19}  {'Turns':>7}  {'Bot':{width}}  Client", dim=True)
     for each in summaries:
         seen = local_time(each.time)
-        click.echo(harmless(f"{seen:19}  {each.turns:7,}  {each.bot:{width}}  {each.client}"))
+        click.echo(printable(f"{seen:19}  {each.turns:7,}  {each.bot:{width}}  {each.client}"))
 
 
 def print_client(stored: StoredClient) -> None:

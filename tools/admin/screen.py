@@ -15,8 +15,9 @@ from rich.text import Text
 
 from ...logs.record import DialogRecord
 from ...servers.presence import ServerState
+from ..options import printable
 from .monitor import Monitor
-from .text import TIME, harmless, local_time, number_of, serving_for
+from .text import TIME, local_time, number_of, serving_for
 from .traffic import Traffic
 
 _BARS = " ▁▂▃▄▅▆▇█"
@@ -89,7 +90,7 @@ def draw(monitor: Monitor, width: int, height: int, hint: str = "") -> list[Text
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(harmless(text), style)
+    return Text(printable(text), style)
 
 
 def _fitted(text: Text, width: int) -> Text:

@@ -1,37 +1,19 @@
 """Showing what visitors wrote, so that it stays text."""
 
-import json
 import shutil
 import sys
 import time
 from datetime import datetime, timedelta
 
 import click
-import msgspec
 
 from ...servers.presence import ServerState
 from ..options import printable
 
-# These would reverse the rest of a line.
-_DIRECTION_CONTROLS = dict.fromkeys((*range(0x202A, 0x202F), *range(0x2066, 0x206A)), "\ufffd")
 _NARROWEST_TEXT = 20
 
 DAY_AND_TIME = "%Y-%m-%d %H:%M:%S"
 TIME = "%H:%M:%S"
-
-
-def harmless(text: str) -> str:
-    return printable(text).translate(_DIRECTION_CONTROLS)
-
-
-def ascii_json(document: object, indent: int | None = None) -> str:
-    """In ASCII, JSON can steer no terminal, and is the same in whatever encoding it is saved."""
-    separators = (",", ": " if indent else ":")
-    return json.dumps(msgspec.to_builtins(document), indent=indent, separators=separators)
-
-
-def print_document(document: object) -> None:
-    click.echo(ascii_json(document, indent=2))
 
 
 def local_time(moment: float, form: str = DAY_AND_TIME) -> str:
@@ -57,14 +39,14 @@ def holds(wanted: str, *texts: str) -> bool:
 
 
 def print_heading(title: str, *facts: str) -> None:
-    rest = click.style(harmless(", ".join(facts)), dim=True)
-    click.echo(f"{click.style(harmless(title), bold=True)}  {rest}")
+    rest = click.style(printable(", ".join(facts)), dim=True)
+    click.echo(f"{click.style(printable(title), bold=True)}  {rest}")
 
 
 def print_field(label: str, text: str, colour: str | None = None) -> None:
     """On a terminal long text stays in its column, where it cannot pass for another field."""
-    margin = f"{harmless(label)}  "
-    for line in _wrapped(harmless(text), len(margin)):
+    margin = f"{printable(label)}  "
+    for line in _wrapped(printable(text), len(margin)):
         click.echo(click.style(margin, dim=True) + click.style(line, fg=colour))
         margin = " " * len(margin)
 
@@ -80,4 +62,4 @@ def _wrapped(text: str, margin: int) -> list[str]:
 
 
 def warn(message: str) -> None:
-    click.echo(f"Warning: {harmless(message)}", err=True)
+    click.echo(f"Warning: {printable(message)}", err=True)

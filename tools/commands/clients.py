@@ -7,11 +7,12 @@ import msgspec
 
 from ...knowledge.errors import DinahError
 from ...servers.admin import Admin, Forgotten, StoredClient
+from ...servers.presence import running_servers
 from ..admin.exports import STANDARD_STREAM, read_export, write_export
 from ..admin.options import ListsByDefault, Name, bot_option, text_option, with_admin
 from ..admin.records import print_client, print_summaries, summarize
-from ..admin.text import harmless, number_of, print_document
-from ..options import json_option
+from ..admin.text import number_of, warn
+from ..options import json_option, print_json, printable
 
 _FILE = click.Path(dir_okay=False, allow_dash=True)
 
@@ -31,7 +32,7 @@ def command() -> None:
 
 def _unknown(client: str, bot: str | None) -> DinahError:
     nothing = f"nothing is stored of {client}" + (f" with {bot}" if bot else "")
-    return DinahError(harmless(f"{nothing}: `dinah clients list --text PART` finds whole keys"))
+    return DinahError(printable(f"{nothing}: `dinah clients list --text PART` finds whole keys"))
 
 
 def _records_of(admin: Admin, clients: Iterable[str], bot: str | None) -> list[StoredClient]:
@@ -57,7 +58,7 @@ def list_(admin: Admin, bot: str | None, text: str | None, as_json: bool) -> Non
     """
     summaries = summarize(admin.clients(bot=bot), text)
     if as_json:
-        print_document({"clients": summaries})
+        print_json({"clients": summaries})
     elif summaries:
         print_summaries(summaries)
     else:
@@ -78,7 +79,7 @@ def show(admin: Admin, client: str, bot: str | None, as_json: bool) -> None:
     """
     records = _records_of(admin, [client], bot)
     if as_json:
-        print_document({"records": records})
+        print_json({"records": records})
         return
     for number, stored in enumerate(records):
         if number:
@@ -121,8 +122,12 @@ def import_(admin: Admin, file: str, as_json: bool) -> None:
         imported = admin.import_clients(records)
     except DinahError as error:
         raise DinahError(f"{error}\nThe import is not complete. It is safe to repeat.") from error
+    servers = running_servers(click.get_current_context().params["data"])
+    if servers and (served := servers[0].bots):
+        for bot in sorted({each.bot for each in records} - set(served)):
+            warn(f"the running server has no bot {bot!r}, so those records are not in use")
     if as_json:
-        print_document({"imported": imported, "replaced": replaced})
+        print_json({"imported": imported, "replaced": replaced})
     else:
         click.echo(f"Imported {number_of(imported, 'record')}, replacing {replaced:,}.")
 
@@ -146,12 +151,12 @@ def forget(admin: Admin, clients: tuple[str, ...], bot: str | None, as_json: boo
             removed[client] = gone
             if not as_json:
                 click.echo(
-                    f"Forgot {harmless(client)}: {number_of(gone.records, 'record')}, "
+                    f"Forgot {printable(client)}: {number_of(gone.records, 'record')}, "
                     f"{number_of(gone.log_lines, 'log line')}, {number_of(gone.lessons, 'lesson')}."
                 )
     if as_json:
         rows = [{"client": key} | msgspec.structs.asdict(gone) for key, gone in removed.items()]
-        print_document({"forgotten": rows})
+        print_json({"forgotten": rows})
     # Success here would let a mistyped key pass for a client who has been erased.
     if unknown := [client for client in clients if client not in removed]:
         raise _unknown(" or ".join(unknown), bot)

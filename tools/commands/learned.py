@@ -16,8 +16,8 @@ from ..admin.options import (
     with_admin,
 )
 from ..admin.records import print_lesson, tally
-from ..admin.text import number_of, print_document
-from ..options import json_option
+from ..admin.text import number_of
+from ..options import json_option, print_json
 
 
 @click.group("learned", cls=ListsByDefault)
@@ -48,7 +48,7 @@ def _decision(function: Command) -> Command:
 
 def _report(lessons: list[Lesson], summary: str, as_json: bool) -> None:
     if as_json:
-        print_document({"lessons": list(map(as_document, lessons))})
+        print_json({"lessons": list(map(as_document, lessons))})
         return
     for lesson in lessons:
         print_lesson(lesson)

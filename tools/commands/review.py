@@ -11,10 +11,10 @@ from ...logs.dialog import by_time
 from ...logs.record import DialogRecord
 from ...servers.admin import Admin
 from ..admin.conversations import Filter, Found, find_conversations, identity
+from ..admin.exports import ascii_line
 from ..admin.options import Moment, bot_option, client_option, text_option, with_admin
-from ..admin.text import ascii_json, print_document
 from ..admin.transcript import Transcript, arrivals, warn_of_damage
-from ..options import json_option
+from ..options import json_option, print_json
 
 _CONVERSATIONS = 20
 _TURNS = 50
@@ -88,13 +88,13 @@ def command(
                 if wanted.covers(turn) and wanted.matches(turn) and identity(turn) not in shown:
                     show(turn)
     elif as_json:
-        print_document(found)
+        print_json(found)
     else:
         _say_what_is_missing(found, wanted, most_turns)
 
 
 def _print_line(turn: DialogRecord) -> None:
-    click.echo(ascii_json(turn))
+    click.echo(ascii_line(turn))
 
 
 def _say_what_is_missing(found: Found, wanted: Filter, most_turns: int | None) -> None:
