@@ -72,8 +72,9 @@ def find_conversations(
 ) -> Found:
     """The `last` conversations that match, each with its latest matches and their neighbours."""
     latest = min(time.time(), wanted.until)
+    earliest = next((turn.time for turn in read(wanted.since)), math.inf)
     for window in _WINDOWS if last is not None else _WINDOWS[-1:]:
-        since = max(wanted.since, latest - window)
+        since = latest - window if latest - window > earliest else wanted.since
         reader = read(since)
         outlines = (each for each in _outlines(reader, wanted) if each.matches)
         if last is None:

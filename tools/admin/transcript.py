@@ -83,6 +83,6 @@ def arrivals(follower: DialogReader) -> Iterator[DialogRecord]:
             failing = False
         except StoreError as error:
             if not failing:
-                warn(f"{error}; still trying")
+                warn(f"waiting, because {error}")
             failing = True
         time.sleep(_POLL_SECONDS)
