@@ -1,7 +1,6 @@
 """An author's patterns: reading one, and finding the best of thousands in linear time."""
 
 import re
-from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
@@ -12,10 +11,10 @@ from ...normalize.words import find_words, tidy
 from ..literals import is_word_character, literal_text, split_pattern
 from ..turn import Turn
 
-# The automaton that finds a shard's candidates must fit RE2's memory limit.
 _SHARD_PATTERNS = 2500
-_SHARD_CHARACTERS = 60_000
 _STEPS_IN_ONE_CALL = 500
+# A program of this many instructions can always be a shard by itself.
+_SURE_TO_FIT = 200
 LONGEST_PATTERN = 10_000
 
 _OPTIONS = re2.Options()
@@ -51,9 +50,11 @@ def read_pattern(line: str) -> str:
         body = "".join(_normalized(text) if is_literal else text for text, is_literal in pieces)
     pattern = " " * before + body + " " * after
     try:
-        compile_pattern(pattern)
+        if compile_pattern(pattern).programsize > _SURE_TO_FIT:
+            _filter([pattern])
     except re2.error as error:
-        cause = error.args[0].decode(errors="replace")[:120]
+        said = error.args[0]
+        cause = said.decode(errors="replace")[:120] if isinstance(said, bytes) else "too large"
         if _NO_LOOKAROUND.search(pattern):
             cause += " (look-around and back-references cannot be matched in linear time)"
         raise BadPattern(f"bad pattern: {cause}") from error
@@ -96,11 +97,18 @@ class PatternSet:
 
     def __init__(self, patterns: list[str]) -> None:
         self._shards: list[tuple[int, Any, list[int]]] = []
-        for start, stop in _shard_bounds(patterns):
-            shard = re2.Filter()
-            sizes = [shard.re(shard.Add(p, _OPTIONS)).programsize for p in patterns[start:stop]]
-            shard.Compile()
-            self._shards.append((start, shard, sizes))
+        for start in range(0, len(patterns), _SHARD_PATTERNS):
+            self._add(start, patterns[start : start + _SHARD_PATTERNS])
+
+    def _add(self, start: int, patterns: list[str]) -> None:
+        try:
+            self._shards.append((start, *_filter(patterns)))
+        except re2.error:
+            # The automaton that finds the candidates does not fit RE2's memory limit.
+            if not (half := len(patterns) // 2):
+                raise
+            self._add(start, patterns[:half])
+            self._add(start + half, patterns[half:])
 
     def first(self, turn: Turn, text: bytes) -> int | None:
         """The place of the first pattern that is found in the text."""
@@ -121,10 +129,9 @@ class PatternSet:
         return None
 
 
-def _shard_bounds(patterns: list[str]) -> Iterator[tuple[int, int]]:
-    start = size = 0
-    for stop, pattern in enumerate(patterns, 1):
-        size += len(pattern.encode())
-        if stop == len(patterns) or stop - start == _SHARD_PATTERNS or size > _SHARD_CHARACTERS:
-            yield start, stop
-            start, size = stop, 0
+def _filter(patterns: list[str]) -> tuple[Any, list[int]]:
+    """With the size of each pattern's program."""
+    shard = re2.Filter()
+    sizes = [shard.re(shard.Add(pattern, _OPTIONS)).programsize for pattern in patterns]
+    shard.Compile()
+    return shard, sizes

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-from ...knowledge.problems import did_you_mean
 from .keywords import NONE, Keywords, Reassembly, Term, Transformation
 from .lists import BadScript, List, read_lists, write
 from .script import Draft
@@ -193,11 +192,11 @@ class _Reader:
             for tag in tags:
                 term += self._tags.get(tag, ())
                 if tag not in self._tags:
-                    hint = did_you_mean(tag, list(self._tags))
+                    hint = self._draft.hint(tag, self._tags)
                     warn(line, f"no word has the tag /{tag}{hint}", "missing name")
         for line, link in self._links:
             if link not in script.transformations:
-                hint = did_you_mean(link, list(script.transformations))
+                hint = self._draft.hint(link, script.transformations)
                 warn(line, f"the link (={link}) leads to no keyword{hint}", "dead end")
         if script.memories and script.memory_keyword not in script.transformations:
             message = f"MEMORY names {script.memory_keyword}, which is not a keyword"

@@ -33,7 +33,7 @@ def read_regex_script(text: str, draft: Draft) -> RegexRules:
     script = RegexRules(draft.file)
     lines = text.split("\n")
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(text.replace("\xa0", " "))  # As pasted from a web page.
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
         line = int(place[1]) if place else len(text.rstrip().split("\n"))

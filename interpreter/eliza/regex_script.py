@@ -23,6 +23,7 @@ PHRASE_END = re.compile(f"[{END_MARKS},;，、；､،؛፣፤၊¿¡…]")
 # this allowance for a whole turn, so they stay repeatable.
 _SECONDS_A_TURN = 0.25
 _SECONDS_SPENT = "eliza seconds"
+_SECONDS_A_LOOK = 0.0002
 _SECONDS_A_PROBE = 0.05
 
 
@@ -137,22 +138,23 @@ def _phrases(text: str) -> list[str]:
 
 def _first(turn: Turn, rules: list[RegexRule], phrases: list[str]) -> tuple[RegexRule, Any] | None:
     """The best rule in the first phrase that has any, and its match."""
-    left = _SECONDS_A_TURN - turn.scratch.get(_SECONDS_SPENT, 0)
+    left = allowed = _SECONDS_A_TURN - turn.scratch.get(_SECONDS_SPENT, 0)
+    # The processor's clock is dear to read, so the wall's tells when it is worth it.
+    started, next_look = time.thread_time(), time.perf_counter() + _SECONDS_A_LOOK
     try:
         for phrase in phrases:
             turn.spend(len(rules) * (2 + (len(phrase) >> 6)))
             for rule in rules:
-                search = rule.search
-                start = time.thread_time()
-                found = search(phrase, timeout=max(left, 0.001))
-                left -= time.thread_time() - start
-                if left < 0:
-                    raise TimeoutError
+                found = rule.search(phrase, timeout=left)
+                if time.perf_counter() > next_look:
+                    left = allowed - (time.thread_time() - started)
+                    turn.scratch[_SECONDS_SPENT] = _SECONDS_A_TURN - left
+                    next_look = time.perf_counter() + _SECONDS_A_LOOK
+                    if left <= 0:
+                        raise TimeoutError
                 if found:
                     return rule, found
     except (TimeoutError, MemoryError):
         where = turn.engine.brain.rule(rule.id).ref
         raise OutOfBudget(f"the pattern {rule.pattern} at {where} is too slow") from None
-    finally:
-        turn.scratch[_SECONDS_SPENT] = _SECONDS_A_TURN - left
     return None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
+from ...knowledge.problems import did_you_mean
 from ...normalize import Sentence
 from ..brain import Rule
 from ..turn import Turn
@@ -19,6 +20,7 @@ Option = TypeVar("Option")
 
 # A queue that grew for ever would fill the client's record. Past this, the oldest are forgotten.
 _QUEUE_CHARACTERS = 10_000
+_HINTS = 100
 
 
 class Draft:
@@ -33,6 +35,10 @@ class Draft:
 
     def warn(self, line: int, message: str, kind: str = "script") -> None:
         self._builder.report(self.file, line, "warning", message, kind)
+
+    def hint(self, word: str, known: Iterable[str]) -> str:
+        """A suggestion. Each one compares every known word, so only the first faults get one."""
+        return did_you_mean(word, list(known)) if len(self._builder.problems) < _HINTS else ""
 
     def add_rule(self, line: int, pattern: str, *, catch_all: bool = False) -> int:
         return self._builder.add_rule("eliza", self.file, line, pattern, None, catch_all=catch_all)

@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -79,6 +80,13 @@ def test_the_set_agrees_with_a_loop(engine, patterns, text, times):
 def test_preference_holds_across_shards(tmp_path):
     bot = classic_bot(tmp_path, {f"W{number:04} ": number for number in range(5200)})
     assert talk(bot, "w0001", "w0001 w5100", "w2600 w0002") == ["1", "5100", "2600"]
+
+
+def test_a_shard_too_large_for_re2_is_split(tmp_path):
+    chance = random.Random(1)
+    words = ["".join(chance.choices("АБВГДЕЖЗИКЛМНОПРСТ", k=40)) for _ in range(1200)]
+    bot = classic_bot(tmp_path, {word: number for number, word in enumerate(words)})
+    assert talk(bot, words[0], words[700], f"{words[3]} {words[-1]}") == ["0", "700", "1199"]
 
 
 def test_a_nested_repeat_is_cheap(tmp_path):

@@ -149,7 +149,9 @@ def test_a_fault_outside_the_rules_is_placed(tmp_path, script, message):
     assert message in problem.message
 
 
-@pytest.mark.parametrize("data", saved_forms(SCRIPT), ids=range(6))
+@pytest.mark.parametrize(
+    "data", [*saved_forms(SCRIPT), SCRIPT.replace(" =", "\xa0=")], ids=range(7)
+)
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
     engine = engine_of(tmp_path, {"a.eliza.toml": data})
     assert (engine.lint(), engine.settings.greeting) == ([], "Café's open.")
