@@ -39,7 +39,7 @@ def audited(crowd: Any, data: Path, store: str | None = None) -> list[str]:
 
 
 async def kills(folder: Path, lines: list[str]) -> list[str]:
-    with serving(folder, load.write_chain_bot(folder / "bot")) as server:
+    with serving(folder, load.write_chain_bot(folder / "bot"), "--workers", 2) as server:
         async with load.Crowd(100, server.url, server.address) as crowd:
             outages = await load.kill_children(server, crowd, 200)
         print(

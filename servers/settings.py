@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from .rate_limit import RateLimiter
 
 
-def default_processes() -> int:
-    """How many HTTP workers, and how many pump pairs, suit this machine."""
+def default_processes(least: int) -> int:
+    """Half the cores. More processes than that get smaller batches, and cost more a turn."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(2, min(8, (cores or 1) // 2))
+    return max(least, min(8, (cores or 1) // 2))
 
 
 @dataclass(frozen=True, kw_only=True)

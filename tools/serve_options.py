@@ -52,7 +52,7 @@ def _option(flag: str, help: str, **details: Any) -> Callable[[Command], Command
 
 _PORT: dict[str, Any] = {"type": click.IntRange(0, 65535), "metavar": "PORT"}
 _COUNT: dict[str, Any] = {"type": click.IntRange(min=1), "metavar": "N"}
-_PROCESSES: dict[str, Any] = {"type": click.IntRange(1, 128), "default": default_processes()}
+_PROCESSES: dict[str, Any] = {"type": click.IntRange(1, 128)}
 _SECONDS: dict[str, Any] = {"type": Number(min=0, min_open=True), "metavar": "SECONDS"}
 _FILE: dict[str, Any] = {"type": click.Path(dir_okay=False, path_type=Path)}
 
@@ -60,8 +60,13 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _option("--host", "The address to listen on."),
     _option("--http-port", "0 takes any free port.", **_PORT),
     _option("--aitp-port", "0 takes any free port.", **_PORT),
-    _option("--workers", "HTTP worker processes.", **_PROCESSES),
-    _option("--pumps", "Pairs of normalize and interpreter pumps.", **_PROCESSES),
+    _option("--workers", "HTTP worker processes.", default=default_processes(1), **_PROCESSES),
+    _option(
+        "--pumps",
+        "Pairs of normalize and interpreter pumps.",
+        default=default_processes(2),
+        **_PROCESSES,
+    ),
     _option(
         "--detach", "Run in the background, logging to server.log.", is_flag=True, default=False
     ),

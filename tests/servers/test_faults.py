@@ -18,7 +18,7 @@ from support.server import is_alive, serving
 
 
 async def test_no_turn_is_lost_doubled_or_misdelivered_while_children_are_killed(tmp_path):
-    with serving(tmp_path, write_chain_bot(tmp_path / "bot")) as server:
+    with serving(tmp_path, write_chain_bot(tmp_path / "bot"), "--workers", 2) as server:
         async with Crowd(20, server.url, server.address) as crowd:
             await kill_children(server, crowd, 15)
         with Admin(server.data) as admin:
