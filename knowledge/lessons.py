@@ -81,7 +81,7 @@ class LessonFiles:
         self._follower = SegmentFollower(self._folder)
 
     def news(self) -> list[Lesson]:
-        return parse_lessons(self._follower.new_lines(repeat_rewritten=True))
+        return parse_lessons(line for _, line, _ in self._follower.new_lines())
 
     def append(self, lessons: list[Lesson]) -> None:
         if lessons:

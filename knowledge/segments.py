@@ -60,7 +60,7 @@ class SegmentWriter:
 
 
 class SegmentFollower:
-    """Gives each whole line of a folder once, as lines arrive."""
+    """Gives each whole line of a folder, as lines arrive."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -72,20 +72,22 @@ class SegmentFollower:
                 status = path.stat()
                 self._places[path] = status.st_ino, status.st_size
 
-    def new_lines(self, repeat_rewritten: bool = False) -> Iterator[bytes]:
+    def new_lines(self) -> Iterator[tuple[Path, bytes, bool]]:
+        """Each line, after its file. A rewritten file is given again, with the last item true."""
         for path in segments(self._folder):
             with suppress(FileNotFoundError):
                 status = path.stat()
                 inode, offset = self._places.get(path, (status.st_ino, 0))
-                if inode != status.st_ino or offset > status.st_size:
-                    offset = 0 if repeat_rewritten else status.st_size
+                again = inode != status.st_ino or offset > status.st_size
+                if again:
+                    offset = 0
                 if offset < status.st_size:
                     with path.open("rb") as file:
                         file.seek(offset)
                         for line in file:
                             if line.endswith(b"\n"):
                                 offset += len(line)
-                                yield line
+                                yield path, line, again
                 self._places[path] = status.st_ino, offset
 
 

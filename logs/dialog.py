@@ -117,9 +117,18 @@ class DialogFiles:
         """Each pass over the reader gives what was logged since the last, starting from now."""
         follower = SegmentFollower(self.folder)
         follower.skip_to_end()
-        return DialogReader(
-            lambda reader: sorted(reader.parse(follower.new_lines(), self.folder), key=by_time)
-        )
+        started = time.time()
+        latest: dict[Path, float] = {}
+
+        def read_new(reader: DialogReader) -> Iterator[DialogRecord]:
+            for path, line, again in follower.new_lines():
+                for record in reader.parse([line], path):
+                    seen = latest.get(path, started)
+                    if not again or record.time > seen:
+                        latest[path] = max(seen, record.time)
+                        yield record
+
+        return DialogReader(lambda reader: sorted(read_new(reader), key=by_time))
 
     def lacks(self, record: DialogRecord) -> bool:
         """Whether a recent turn is surely missing, as after a crash just before its line."""

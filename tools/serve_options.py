@@ -105,7 +105,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     ),
     _option("--queue", "Turns that may wait for one pump pair.", **_COUNT),
     _option("--cached-clients", "Client records kept in memory.", **_COUNT),
-    _option("--max-connections", "Open AITP connections.", **_COUNT),
+    _option("--max-connections", "Open connections to AITP, and to each HTTP worker.", **_COUNT),
     _option("--idle-timeout", "Close a silent or slow connection after this.", **_SECONDS),
     _option("--turn-timeout", "The longest wait for a turn, by HTTP or at a stop.", **_SECONDS),
     _option(

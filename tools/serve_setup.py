@@ -66,6 +66,7 @@ def build_settings(
         aitp_tls=tls.client_context(options["aitp_ca"]) if by_tls else None,
         tls=context,
         rate_limiter=limiter(),
+        max_connections=settings.max_connections,
         idle_timeout=settings.idle_timeout,
         turn_timeout=settings.turn_timeout,
         render_metrics=metrics.render,

@@ -73,10 +73,11 @@ def test_following_gives_each_new_line_once(storage, admin):
     for memory, text in ((ann, "one"), (bea, "two")):
         take_turn(storage, memory, text)
     assert [line.input for line in reader] == ["one", "two"]
+    take_turn(storage, bea, "three")
     storage.close()
     admin.forget("ann")
-    take_turn(storage, bea, "three")
-    assert ([line.input for line in reader], list(reader)) == (["three"], [])
+    take_turn(storage, bea, "four")
+    assert ([line.input for line in reader], list(reader)) == (["three", "four"], [])
 
 
 @pytest.mark.parametrize("running", [True, False])
