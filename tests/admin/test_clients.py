@@ -92,6 +92,20 @@ def test_forgetting_while_others_talk_loses_nothing_of_theirs(server, operator):
         assert server.ask("define hushword", leaver) == "Pardon?"
 
 
+def test_a_follower_misses_nobody_else_when_a_client_is_forgotten(server, operator):
+    others = client_on_each_pump(3)
+    with Admin(operator.data, operator.store) as admin:
+        follower = admin.follow()
+        for word in ("one", "two"):
+            for client in ("ann", *others):
+                server.ask(f"say {word}", client)
+            if word == "one":
+                assert len(list(follower)) == 4
+        operator("clients", "forget", "ann")
+        seen = [(line.client, line.reply) for line in follower if line.client != "ann"]
+    assert seen == [(client, "two") for client in others]
+
+
 def import_one(operator, client, **record):
     document = {"v": 1, "bot": "b", "client": client, "record": record}
     operator("clients", "import", "-", stdin=json.dumps(document))
