@@ -78,7 +78,9 @@ class ClassicResponder(Responder):
         indexes = [self._brain.db, *(taught.index for taught in lessons)]
         size = self._size + sum(len(taught.texts) for taught in lessons)
         running = [(0, rule_id) for rule_id in turn.scratch.get(_RUNNING, ())]
-        if not (hits := best_hits(turn, indexes, size, words, running)):
+        hits = best_hits(turn, indexes, size, words, running)
+        turn.note(f"search for {' '.join(words):.200}: {len(hits)} found")
+        if not hits:
             return None
         place, number = turn.choose(hits)
         details = {"searched_for": " ".join(words), "near_equals": str(len(hits) - 1)}

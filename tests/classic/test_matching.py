@@ -138,6 +138,11 @@ def test_a_text_file_is_a_bot_whose_answers_are_fallbacks(tmp_path):
     ]
 
 
+def test_a_search_is_noted_for_the_log(tmp_path):
+    outcome = first_turn(engine_of(tmp_path, {"birds.txt": BIRDS}), "Is it a water bird?")
+    assert outcome.notes == ["search for WATER BIRD: 2 found"]
+
+
 def test_chance_decides_among_near_equals(tmp_path):
     replies = talk(bot_of(tmp_path, {"birds.txt": BIRDS}), *["a water bird"] * 20)
     assert {reply.split()[1] for reply in replies} == {"heron", "duck"}
