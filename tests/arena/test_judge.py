@@ -20,7 +20,7 @@ def findings(*texts):
     return " | ".join(finding.text for finding in assess(conversation(*texts)).findings)
 
 
-@pytest.mark.parametrize("name", ["alice", "dinah"])
+@pytest.mark.parametrize("name", ["alice", "eliza", "dinah"])
 def test_bots_are_called_machines_in_nine_games_of_ten(name):
     bot = Bot.load(name, seed=1)
     games = [examine(lambda text, s=s: bot.respond(text, client=s).text, s) for s in SEEDS]

@@ -14,8 +14,9 @@ from dinah.tools.arena.runner import opened
 from dinah.tools.arena.scoring import score
 from dinah.tools.arena.voices import Conversation, LocalBot
 from dinah.tools.arena.winograd import Pair
-from support.arena import BORE, PARROT, write_contest
+from support.arena import BORE, PARROT, QUICK, write_contest
 from support.bots import aiml, write_bot
+from support.programs import run_dinah
 from support.server import serving
 from support.stand_ins import Terse
 
@@ -192,16 +193,21 @@ async def test_a_machine_that_will_not_decide_loses_only_its_verdict(tmp_path, e
     assert "Model forfeited: it gave no clear verdict." in results.games[0].notes
 
 
-async def test_bots_play_over_aitp_and_one_that_is_down_forfeits(tmp_path, monkeypatch):
+async def test_a_served_bot_plays_by_aitp_and_by_http_and_one_that_is_down_forfeits(
+    tmp_path, monkeypatch
+):
     monkeypatch.setattr("dinah.tools.arena.machines._RETRY_SECONDS", [0])
     write_contest(tmp_path)
     with serving(tmp_path, tmp_path / "bore") as server, socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         ports = {"Up": server.aitp_port, "Down": deaf.getsockname()[1]}
         entries = [f'[[machines]]\nid = "{n}"\naitp = "127.0.0.1:{p}"\n' for n, p in ports.items()]
+        entries.append(f'[[machines]]\nid = "API"\nopenai = "{server.url}/v1"\nmodel = "bore"\n')
+        entries.append('judge = "builtin"')
         results = await play_out(write_contest(tmp_path, "exchanges = 2", "".join(entries)))
     machines = score(results).machines
-    assert (machines["Up"].forfeits, machines["Down"].forfeits) == (0, 3)
+    assert (machines["Up"].forfeits, machines["API"].forfeits) == (0, 0)
+    assert machines["Down"].forfeits == 4
     assert machines["Up"].right_on_humans.of == 2
     assert "That is all very interesting." in str(results.games)
 
@@ -220,3 +226,12 @@ async def test_a_bot_may_give_its_own_verdict(tmp_path):
     results = await play_out(write_contest(tmp_path, "exchanges = 2", entry, ["Annika"]))
     assert [verdict.says for verdict in results.verdicts if verdict.judge == "Own"] == ["machine"]
     assert {said.text for said in results.games[0].conversations[0] if said.by == "Own"} == {"Hm."}
+
+
+async def test_the_example_contest_plays_to_its_end(tmp_path):
+    path = tmp_path / "contest.toml"
+    assert run_dinah("arena", "new", path).returncode == 0
+    path.write_text("exchanges = 2\n" + path.read_text().replace("\n[pace]\n", QUICK))
+    results = await play_out(path)
+    assert {game.round for game in results.games} == {1, 2, 3, 4}
+    assert len(results.verdicts) == 2 * len(results.games)
