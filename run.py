@@ -8,6 +8,7 @@ python3 run.py test [ARGS]     install the test tools and run pytest
 
 import hashlib
 import os
+import runpy
 import subprocess
 import sys
 import venv
@@ -21,9 +22,10 @@ OLDEST_PYTHON = (3, 11)
 
 
 def fingerprint() -> str:
-    """Changes with the dependencies, and when the checkout moves."""
-    digest = hashlib.sha256(os.fsencode(ROOT))
-    for name in ("pyproject.toml", "constraints.txt"):
+    """Changes with the dependencies and the natively built modules, and when the checkout moves."""
+    native = runpy.run_path(str(ROOT / "interpreter/native/__init__.py"))
+    digest = hashlib.sha256(os.fsencode(ROOT) + native["build_name"]().encode())
+    for name in ("pyproject.toml", "constraints.txt", "setup.py"):
         digest.update((ROOT / name).read_bytes())
     return digest.hexdigest()
 
@@ -33,7 +35,7 @@ def install(extras: "list[str]") -> None:
     installed = set(STAMP.read_text().split()) if STAMP.exists() and PYTHON.exists() else set()
     if wanted <= installed:
         return
-    print(f"Installing Dinah into {VENV} ...", file=sys.stderr)
+    print(f"Installing Dinah into {VENV}. This takes about a minute, once.", file=sys.stderr)
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     project = ["--constraint", "constraints.txt", "--editable", f".[{','.join(extras)}]"]
     try:

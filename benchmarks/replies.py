@@ -1,5 +1,6 @@
 """Replies per CPU second on ALICE, in process: Dinah beside python-aiml."""
 
+import gc
 import random
 import tempfile
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import common
 
-from dinah.interpreter import Bot
+from dinah.interpreter import Bot, native
 
 # The engines take turns this many lines at a time, so that a slow moment hits both.
 CHUNK = 1000
@@ -46,7 +47,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     lines = common.read_inputs(options.inputs)
+    print("Dinah runs", "with native modules" if native.is_active() else "as plain Python")
     peer = common.load_peer()
+    gc.freeze()  # Or Dinah would pay for the collector's walks through the peer's rules.
     rates: dict[str, list[tuple[float, float]]] = {}
     for number in range(options.rounds):
         distinct = list({line.casefold().rstrip(".?!"): line for line in lines}.values())

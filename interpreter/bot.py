@@ -4,8 +4,9 @@ import os
 
 from ..knowledge.sources import BotSpec
 from .engine import Engine
-from .local import LocalTurns, Store
+from .local import LocalTurns
 from .reply import Reply
+from .store import Store
 
 
 class Bot:

@@ -1,9 +1,14 @@
 """Turning a finished turn's draft into a change that keeps the record within its limit."""
 
+from typing import Final
+
 from msgspec.json import encode
 
 from ..knowledge.records import Change, merge_learned
 from .turn import OutOfBudget, Turn
+
+# The most that JSON takes.
+_BYTES_PER_CHARACTER: Final = 6
 
 
 def make_change(turn: Turn, reply_text: str) -> Change:
@@ -14,7 +19,9 @@ def make_change(turn: Turn, reply_text: str) -> Change:
     number, room = record.room
     if number != record.turns or room < limits.record_bytes // 4:
         room = limits.record_bytes - len(encode(record))
-    room -= len(encode((exchange, turn.predicates, turn.state, turn.learned)))
+    room -= _BYTES_PER_CHARACTER * (len(turn.text) + len(reply_text) + 2)
+    if turn.writes:
+        room -= len(encode((turn.predicates, turn.state, turn.learned)))
     record.__dict__["room"] = record.turns + 1, room
     if room < 0:
         keep = _exchanges_that_fit(turn, exchange)

@@ -2,54 +2,31 @@
 
 import sys
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-
-import msgspec
+from typing import Final
 
 from ..knowledge.errors import InputTooLong
 from ..knowledge.problems import Problem
-from ..knowledge.records import Change, ClientRecord, LearnedRule
+from ..knowledge.records import ClientRecord, LearnedRule
 from ..knowledge.sources import BotSpec
 from ..normalize import Sentence
 from ..normalize.words import only_text, tidy
 from .brain import Brain, Rule, make_normalizer
 from .changes import make_change
 from .compiler import compile_bot
-from .languages import Responder, language
+from .languages import Answer, Responder, language
 from .markup import collapse, has_markup
+from .outcome import Outcome
 from .outside import Answers
+from .rendering import render_reply
 from .reply import Reply, TraceStep
 from .turn import OutOfBudget, Turn
 
-# Python frames that one reduction may take. They cost no C stack.
-_FRAMES_PER_REDUCTION = 50
+# Python frames that one reduction may take.
+_FRAMES_PER_REDUCTION: Final = 50
 # A runaway fires thousands of rules. The log and the trace keep the first few.
-_RUNAWAY_RULES_KEPT = 50
-
-
-class Outcome(msgspec.Struct):
-    reply: Reply
-    # None if the turn passed a limit. Its reply is then the safe one.
-    change: Change | None
-    # The turn's number in the client's record, from 1.
-    turn: int
-    sentences: list[Sentence]
-    # Outermost first.
-    rules: list[Rule]
-    notes: list[str]
-    steps: int
-    depth: int
-
-    @property
-    def normalized(self) -> list[str]:
-        return [" ".join(sentence.words) for sentence in self.sentences]
-
-    @property
-    def lessons(self) -> list[LearnedRule]:
-        """What the turn offers to every client."""
-        learned = self.change.learned if self.change else []
-        return [rule for rule in learned if rule.lesson] if learned else []
+_RUNAWAY_RULES_KEPT: Final = 50
 
 
 class Engine:
@@ -69,13 +46,11 @@ class Engine:
         self.responders = {name: language(name).open_rules(self) for name in brain.languages}
         responders = list(self.responders.values())
         is_mixed = len(responders) > 1
-        self.answer: Callable[[Turn, Sentence], str | None] = (
-            self._answer_in_turn if is_mixed else responders[0].answer_alone
-        )
+        self.answer: Answer = self._answer_in_turn if is_mixed else responders[0].answerer()
         self._reads_whole_input = not is_mixed and responders[0].reads_whole_input
         self._finishers = [r.finish for r in responders if type(r).finish is not Responder.finish]
         frames = 1000 + self.limits.recursion_depth * _FRAMES_PER_REDUCTION
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), min(frames, 1_000_000)))
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), frames))
 
     @classmethod
     def load(
@@ -92,7 +67,7 @@ class Engine:
 
     def lint(self) -> list[Problem]:
         """What the compiler found, and what only a slower look finds."""
-        slow = (problem for responder in self.responders.values() for problem in responder.lint())
+        slow = [problem for responder in self.responders.values() for problem in responder.lint()]
         return sorted({*self.problems(), *slow})
 
     def share(self, approved: list[LearnedRule], dropped: Collection[str]) -> None:
@@ -184,8 +159,6 @@ class Engine:
         if _is_longer(text, limit):
             raise OutOfBudget(f"a reply of more than {limit} bytes")
         if not text.isascii() and has_markup(text):
-            from .rendering import render_reply
-
             text = render_reply(reply)
         return reply, text
 

@@ -1,7 +1,7 @@
 """What a rule language provides, and the list of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # Each is a subpackage. This is the default order in which they are offered a sentence.
 LANGUAGES = ("chatl", "aiml", "classic", "eliza")
+
+Answer = Callable[["Turn", Sentence], str | None]
 
 
 class Responder(ABC):
@@ -38,6 +40,10 @@ class Responder(ABC):
         """Used when the bot has no other language."""
         answer = self.answer_specific(turn, sentence)
         return self.answer_catch_all(turn, sentence) if answer is None else answer
+
+    def answerer(self) -> Answer:
+        """`answer_alone`, or a quicker way to the same."""
+        return self.answer_alone
 
     def finish(self, turn: "Turn", responses: list[str]) -> list[str]:
         """A last look at the reply to each sentence, whichever language gave it."""

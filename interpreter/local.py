@@ -1,31 +1,14 @@
 """Taking turns in this process, one at a time, where waiting harms nobody else."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Protocol
 
 from ..knowledge.records import Change, ClientRecord, LearnedRule, merge_learned
-from .engine import Engine, Outcome
+from .engine import Engine
+from .outcome import Outcome
 from .outside import Call, NeedsAnswer
+from .store import Store
 
 Fetch = Callable[[Call], str | None]
-
-
-class Store(Protocol):
-    def load(self, bot: str, client: str, /) -> ClientRecord: ...
-
-    def save(
-        self,
-        bot: str,
-        client: str,
-        change: Change,
-        /,
-        *,
-        lessons: Sequence[LearnedRule],
-        approve: bool,
-    ) -> None: ...
-
-    def shared(self, bot: str, /) -> tuple[list[LearnedRule], Collection[str]]:
-        """The rules approved for every client, and the lessons that were dropped."""
 
 
 class MemoryStore:
@@ -63,7 +46,7 @@ class LocalTurns:
         self, engine: Engine, store: Store | None = None, fetch: Fetch | None = None
     ) -> None:
         self.engine = engine
-        self._store = MemoryStore() if store is None else store
+        self._store: Store = MemoryStore() if store is None else store
         self._fetch = fetch
         self._is_open = engine.settings.learning == "open"
         engine.share(*self._store.shared(engine.name))

@@ -8,10 +8,14 @@ A tag's name is "html:b", "media:button", "oob", or "data:dial" for an element i
 
 import re
 from collections.abc import Callable, Mapping
+from typing import Final
 
 from ..normalize.words import only_text
 
-OPEN, CLOSE, FIELD, END = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+OPEN: Final = "\ufdd0"
+CLOSE: Final = "\ufdd1"
+FIELD: Final = "\ufdd2"
+END: Final = "\ufdd3"
 # White space that `xml:space="preserve"` keeps from being collapsed.
 KEEP_SPACE = str.maketrans(" \n\t", "\ufdd4\ufdd5\ufdd6")
 RESTORE_SPACE = {kept: original for original, kept in KEEP_SPACE.items()}
@@ -61,28 +65,4 @@ def map_text(text: str, change: Callable[[str], str]) -> str:
         return change(text)
     pieces = TAG.split(text)
     pieces[::2] = [change(piece) for piece in pieces[::2]]
-    return "".join(pieces)
-
-
-def from_html(source: str) -> str:
-    """Text in which an author wrote HTML tags and entities. Tags need not be balanced."""
-    if "<" not in source and "&" not in source:
-        return source
-    from html.parser import HTMLParser
-
-    pieces: list[str] = []
-
-    class Reader(HTMLParser):
-        def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-            pieces.append(opening(f"html:{tag}", {key: value or "" for key, value in attrs}))
-
-        def handle_endtag(self, tag: str) -> None:
-            pieces.append(closing(f"html:{tag}"))
-
-        def handle_data(self, data: str) -> None:
-            pieces.append(only_text(data))
-
-    reader = Reader()
-    reader.feed(only_text(source).replace("<![", "&lt;!["))  # A bad "<![" makes the parser raise.
-    reader.close()
     return "".join(pieces)

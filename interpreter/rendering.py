@@ -3,8 +3,9 @@
 import re
 from html import escape
 
+from .authored_html import from_html
 from .elements import Content, Element, parse, text_of
-from .markup import ALLOWED_HTML, HIDDEN_HTML, RESTORE_SPACE, VOID_HTML, collapse, from_html
+from .markup import ALLOWED_HTML, HIDDEN_HTML, RESTORE_SPACE, VOID_HTML, collapse
 from .media import Media, leave_out, read_actions, read_media, safe_url, spell_out
 from .reply import Reply
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Literal, TypeVar
 from zlib import crc32
 
 import msgspec
@@ -21,41 +21,17 @@ if TYPE_CHECKING:
 Option = TypeVar("Option")
 
 # What matching a short sentence and starting its template costs.
-_STEPS_PER_SENTENCE = 10
+_STEPS_PER_SENTENCE: Final = 10
 # Few sound turns go this deep, so looking for a cycle from here on costs the others nothing.
-_SUSPICIOUS_DEPTH = 8
+_SUSPICIOUS_DEPTH: Final = 8
 
 
 class OutOfBudget(Exception):
     """The turn has passed a limit, which the message names. Nothing that it did is kept."""
 
 
-class Turn(msgspec.Struct, eq=False):
-    engine: "Engine"
-    # Never changed. The draft is the tables below, laid over it.
-    record: ClientRecord
-    client: str
-    text: str
-    sentences: list[Sentence]
-    now: float
-    ip: str
-    host: str
-    answers: Answers | None
-    # None unless a trace was asked for.
-    trace: list[TraceStep] | None
-    # What is left of the budget.
-    steps: int
-
-    predicates: dict[str, str] = {}
-    state: dict[str, Any] = {}
-    learned: list[LearnedRule] = []
-    actions: list[dict[str, Any]] = []
-    fired: list[Rule] = []
-    notes: list[str] = []
-    # Whatever a language wants to keep until the turn ends, under its name.
-    scratch: dict[str, Any] = {}
-    # The last sentence of the last reply, once a language has needed it.
-    that: Sentence | None = None
+class Turn:
+    # Every turn starts with these.
     fallback: bool = False
     # A reduction found no rule.
     dead_end: bool = False
@@ -63,12 +39,52 @@ class Turn(msgspec.Struct, eq=False):
     position: int = 0
     depth: int = 0
     deepest: int = 0
+    open_tags: int = 0
     draws: int = 0
     calls: int = 0
     # How often the draft has changed.
     writes: int = 0
+    # The last sentence of the last reply, once a language has needed it.
+    that: Sentence | None = None
     # The deepest reductions under way, each with the state of the turn as it began.
     pending: dict[tuple[str, str, int], None] | None = None
+
+    def __init__(
+        self,
+        engine: "Engine",
+        record: ClientRecord,
+        client: str,
+        text: str,
+        sentences: list[Sentence],
+        now: float,
+        ip: str,
+        host: str,
+        answers: Answers | None,
+        trace: list[TraceStep] | None,
+        steps: int,
+    ) -> None:
+        self.engine = engine
+        # Never changed. The draft is the three tables after `steps`, laid over it.
+        self.record = record
+        self.client = client
+        self.text = text
+        self.sentences = sentences
+        self.now = now
+        self.ip = ip
+        self.host = host
+        self.answers = answers
+        # None unless a trace was asked for.
+        self.trace = trace
+        # What is left of the budget.
+        self.steps = steps
+        self.predicates: dict[str, str] = {}
+        self.state: dict[str, Any] = {}
+        self.learned: list[LearnedRule] = []
+        self.actions: list[dict[str, Any]] = []
+        self.fired: list[Rule] = []
+        self.notes: list[str] = []
+        # Whatever a language wants to keep until the turn ends, under its name.
+        self.scratch: dict[str, Any] = {}
 
     def spend(self, steps: int) -> None:
         self.steps -= steps

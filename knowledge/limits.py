@@ -16,7 +16,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     reply_bytes: Positive = 64 * KIB
     record_bytes: Positive = 256 * KIB
     history_turns: Positive = 20
-    recursion_depth: Positive = 200
+    recursion_depth: Annotated[int, msgspec.Meta(gt=0, le=1000)] = 200
     # A step is about a microsecond of work. Steps, unlike seconds, are the same in a replay.
     steps: Positive = 200_000
     outside_calls: Positive = 8

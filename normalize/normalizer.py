@@ -1,6 +1,7 @@
 """The one normalizer that serves input, patterns, that, topic and reductions."""
 
 import re
+import string
 
 from .english import CONTRACTIONS
 from .sentence import Sentence
@@ -8,9 +9,10 @@ from .splitting import END_MARKS, Splitter
 from .substitutions import Substitutions, Table
 from .words import Contractions, find_words, tidy
 
-_is_plain = re.compile("[A-Za-z0-9 ]*").fullmatch
-# Words with commas and apostrophes, which need no search for numbers or addresses.
-_is_light = re.compile("(?:[A-Za-z0-9 ]++|,(?![0-9])|'(?!'))*").fullmatch
+_PLAIN = (string.ascii_letters + string.digits + " ").encode()
+_SEPARATORS = b',-"():;'
+_SEPARATORS_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_COMMA_IN_NUMBER = re.compile(",[0-9]")
 
 
 class Normalizer:
@@ -21,7 +23,8 @@ class Normalizer:
         self._contractions: Contractions = CONTRACTIONS if substitutions is None else {}
         self._has_no_contraction = frozenset(self._contractions).isdisjoint
         self._end_marks = end_marks
-        self._takes_light_path = "," not in end_marks
+        # Words with only these among them need no search for numbers or addresses.
+        self._light_punctuation = bytes(c for c in _SEPARATORS + b"'" if chr(c) not in end_marks)
         self._splitter = Splitter(end_marks)
 
     def sentences(self, text: str) -> list[Sentence]:
@@ -59,14 +62,15 @@ class Normalizer:
         """The whole text as one sentence, whatever end marks it holds."""
         if self._substitutions is not None:
             text = self.substitute(text)
-        return self._sentence(text if _is_plain(text) else tidy(text), "")
+        return self._simple_sentence(text, "") or self._sentence(tidy(text), "")
 
     def words(self, text: str) -> list[str]:
         return self.phrase(text).words
 
     def substitute(self, text: str) -> str:
         text = tidy(text)
-        return text if self._substitutions is None else tidy(self._substitutions.apply(text))
+        changed = text if self._substitutions is None else self._substitutions.apply(text)
+        return text if changed is text else tidy(changed)
 
     def with_symbols(self, text: str) -> Sentence:
         """A substituted text in which symbols such as + and [ are words too."""
@@ -82,15 +86,23 @@ class Normalizer:
 
     def _simple_sentence(self, text: str, mark: str) -> Sentence | None:
         """What `find_words` would find, several times faster, for the texts that allow it."""
-        if _is_plain(text):
+        if not text.isascii():
+            return None
+        data = text.encode()
+        others = data.translate(None, _PLAIN)
+        if not others:
             words = text.upper().split()
             if self._has_no_contraction(words):
                 return Sentence(words, text, mark)
-        elif not (self._takes_light_path and _is_light(text)):
+        elif (
+            others.strip(self._light_punctuation)
+            or "''" in text
+            or ("," in text and _COMMA_IN_NUMBER.search(text))
+        ):
             return None
         words = []
         contractions = self._contractions
-        for word in text.upper().replace(",", " ").split():
+        for word in data.translate(_SEPARATORS_TO_SPACES).decode().upper().split():
             if word in contractions:
                 words += contractions[word]
             elif "'" not in word:

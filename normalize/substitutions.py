@@ -15,6 +15,8 @@ _WORD = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff"
 _WORD_CHARACTER = re.compile(f"[{_WORD}]")
 _WORD_START = rf"(?<![{_WORD}])(?<![{_WORD}]')"
 _WORD_END = rf"(?!'?[{_WORD}])"
+# The same after a Latin letter, and far quicker to compile hundreds of times.
+_LATIN_WORD_END = r"(?!'?\w)"
 _TIGHT = "\0"
 _TIGHT_GAP = re.compile(f" *{_TIGHT} *")
 
@@ -42,8 +44,14 @@ class Substitutions:
                 by_edge[entry.before].append((entry.phrase, entry.after))
         choices = [edge + _alternatives(phrases) for edge, phrases in by_edge.items() if phrases]
         self._finder = re.compile("|".join(choices) or "(?!)", re.IGNORECASE)
+        # A text of plain words can only hold the phrases that are plain words too.
+        plain = [e for entries in self._entries.values() for e in entries if _is_plain(e.phrase)]
+        self._needs_whole_words = all(entry.before and entry.after for entry in plain)
+        self._has_no_cue = {max(entry.phrase.split(), key=len) for entry in plain}.isdisjoint
 
     def apply(self, text: str) -> str:
+        if self._needs_whole_words and _is_plain(text) and self._has_no_cue(text.lower().split()):
+            return text
         text = self._finder.sub(self._replacement, text.replace("’", "'"))
         return _TIGHT_GAP.sub("", text) if _TIGHT in text else text
 
@@ -72,6 +80,10 @@ def swapper(table: Table) -> Substitutions:
     return Substitutions(((old, stand_ins.apply(new)) for old, new in pairs), whole_words=True)
 
 
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.replace(" ", "").isalnum()
+
+
 def _entry(written: str, replacement: str, whole_words: bool) -> _Entry:
     phrase = " ".join(written.replace("’", "'").lower().split())
     before = after = ""
@@ -79,7 +91,8 @@ def _entry(written: str, replacement: str, whole_words: bool) -> _Entry:
         before = _edge(phrase[0], _WORD_START, r"(?<!\S)")
         replacement = _TIGHT * _clings(replacement[:1], whole_words) + replacement.lstrip()
     if whole_words or written[-1].isspace():
-        after = _edge(phrase[-1], _WORD_END, r"(?!\S)")
+        word_end = _LATIN_WORD_END if phrase[-1].isascii() else _WORD_END
+        after = _edge(phrase[-1], word_end, r"(?!\S)")
         replacement = replacement.rstrip() + _TIGHT * _clings(replacement[-1:], whole_words)
     return _Entry(before, phrase, after, replacement)
 

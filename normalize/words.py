@@ -20,6 +20,8 @@ _NOT_TEXT = re.compile(
     r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
 )
 _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# `re` is right about Latin letters and common punctuation. The rest needs `regex`.
+_BEYOND_LATIN = re.compile(r"[^\0-\u024f\u2010-\u2026€]")
 _FOLDS = {
     # Joiners, variation selectors, and the optional vowel points of Arabic and Hebrew.
     **dict.fromkeys((0x200C, 0x200D, 0x640, 0x670, *range(0xFE00, 0xFE10), *range(0x64B, 0x653))),
@@ -54,11 +56,11 @@ def normal_form(word: str) -> str:
 
 
 @cache
-def _word_finder(ascii_only: bool, symbols: bool) -> Any:
+def _word_finder(is_latin: bool, symbols: bool) -> Any:
     """Groups: 1 an address or number, 2 an initialism, 3 a word, 4 a symbol."""
-    if ascii_only:
-        alnum, letter, grapheme = "[A-Za-z0-9]", "[A-Za-z]", ""
-        currency, symbol = r"\$", r"[$+<=>^`|~]"
+    if is_latin:
+        alnum, letter, grapheme = r"[^\W_]", r"[^\W_\d²³¹¼½¾]", ""
+        currency, symbol = "[$¢£¤¥€]", "[$+<=>^`|~¢-¦¨©¬®-±´¸×÷€]"
     else:
         alnum = rf"[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--[{UNSPACED}\ufe00-\ufe0fʼ]]"
         letter = rf"[\p{{L}}--[{UNSPACED}]]"
@@ -82,7 +84,7 @@ def _word_finder(ascii_only: bool, symbols: bool) -> Any:
     else:
         # Signs belong to the spelling of "$5", "-3" and "C++", though not to the normal form.
         source = rf"(?:(?<!\S)(?:{currency}|[-+#@]))?{source}(?:[+#%]++(?!{alnum}))?"
-    if ascii_only:
+    if is_latin:
         return re.compile(source)
     import regex  # Slow to import, and most bots never need it.
 
@@ -95,7 +97,8 @@ def find_words(
     """The words in normal form, and the start and end of each one's spelling."""
     words: list[str] = []
     spans: list[int] = []
-    for found in _word_finder(text.isascii(), symbols).finditer(text):
+    is_latin = text.isascii() or not _BEYOND_LATIN.search(text)
+    for found in _word_finder(is_latin, symbols).finditer(text):
         kind = found.lastindex
         word = normal_form(found[kind])
         if word in contractions:

@@ -1,7 +1,7 @@
 """The faults that show only in the whole bot: reductions, shadowed rules, missing tables."""
 
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ...knowledge.problems import Problem, did_you_mean
 from ...knowledge.records import ClientRecord
@@ -12,17 +12,15 @@ from .matcher import Match, walk
 from .nodes import Nodes
 from .nodes import walk as walk_nodes
 from .patterns import DOLLAR, SETS, Key, is_symbol, is_word, read_pattern
+from .rules import AimlRules, rule_is_catch_all
 from .tables import BUILT_IN_MAPS, BUILT_IN_SETS
-
-if TYPE_CHECKING:
-    from .responder import AimlResponder
 
 # A word that no pattern holds, for a wildcard to take.
 _ANY_WORD = "QZXANYWORD"
 
 
 class AimlLint:
-    def __init__(self, aiml: "AimlResponder") -> None:
+    def __init__(self, aiml: AimlRules) -> None:
         self._aiml = aiml
         self._engine = aiml.engine
         # For each rule, the rules that it always reduces to.
@@ -52,10 +50,8 @@ class AimlLint:
             "map": (*tables.map_names, *BUILT_IN_MAPS),
             "property": self._aiml.properties,
         }
-        used = []
-        if "<set>" in (written := f"{rule.pattern} {rule.that} {rule.topic}"):
-            keys = read_pattern(written)
-            used += [("set", keys[at + 1]) for at, key in enumerate(keys) if key == SETS]
+        written = f"{rule.pattern} {rule.that} {rule.topic}"
+        used = [("set", name) for name in re.findall("<set>(.*?)</set>", written)]
         for tag, attributes, _ in walk_nodes(template):
             if tag in ("map", "bot") and isinstance(name := attributes.get("name"), str):
                 used.append(("map" if tag == "map" else "property", name.strip().lower()))
@@ -105,7 +101,7 @@ class AimlLint:
                     target, _ = self._aiml.find(self._turn(rule), sentence)
                 except OutOfBudget:
                     continue
-                if target and not self._aiml.is_catch_all(target):
+                if target and not rule_is_catch_all(target):
                     if not sets_topic and any(node is other for other in always):
                         self._reductions.setdefault(rule.id, []).append(target.id)
                 elif not sets_topic and self._is_dead_end(sentence):
@@ -115,7 +111,7 @@ class AimlLint:
     def _is_dead_end(self, sentence: Sentence) -> bool:
         if sentence.normalized in self._contextual:
             return False
-        others = [r for r in self._engine.responders.values() if r is not self._aiml]
+        others = [r for name, r in self._engine.responders.items() if name != "aiml"]
         try:
             return all(other.answer_specific(self._turn(), sentence) is None for other in others)
         except OutOfBudget:

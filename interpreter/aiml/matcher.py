@@ -1,9 +1,7 @@
 """Walking the trie: at each word `$word`, `#`, `_`, the word, a set, `^`, `*`."""
 
 from marshal import loads
-from typing import TYPE_CHECKING, Any
-
-import msgspec
+from typing import TYPE_CHECKING, Any, Final
 
 from ...normalize import Sentence
 from ..turn import Turn
@@ -11,21 +9,16 @@ from .patterns import CARET, DOLLAR, SETS, SHARP, STAR, UNDERSCORE
 from .trie import AFTER_WORD, AT_END, BEFORE_WORD, CONTEXT, FORKS, RULE, Trie
 
 if TYPE_CHECKING:
-    from .responder import AimlResponder
+    from .rules import AimlRules
 
-INPUT, THAT, TOPIC = range(3)
+INPUT: Final = 0
+THAT: Final = 1
+TOPIC: Final = 2
 
 
-class Match(msgspec.Struct, eq=False, gc=False):
+class Match:
     """The search through one sentence, and afterwards what the rule's template runs in."""
 
-    aiml: "AimlResponder"
-    turn: Turn
-    sentence: Sentence
-    words: list[str]
-    level: int = INPUT
-    # Start and stop of each wildcard and set, the last first.
-    spans: list[tuple[int, int]] = []
     # By a wildcard's node: the word from which on it is known to fail. By a set's node and a
     # word: that it fails there. This keeps the search to nodes times words.
     failed: dict[Any, int] | None = None
@@ -33,6 +26,22 @@ class Match(msgspec.Struct, eq=False, gc=False):
     variables: dict[str, str] | None = None
     # <loop> was reached.
     loops: bool = False
+
+    def __init__(
+        self,
+        aiml: "AimlRules",
+        turn: Turn,
+        sentence: Sentence,
+        words: list[str],
+        level: int = INPUT,
+    ) -> None:
+        self.aiml = aiml
+        self.turn = turn
+        self.sentence = sentence
+        self.words = words
+        self.level = level
+        # Start and stop of each wildcard and set, the last first.
+        self.spans: list[tuple[int, int]] = []
 
     def context(self) -> "Match":
         """The search through the that, or after that through the topic."""
@@ -51,7 +60,7 @@ def walk(node: Trie, at: int, match: Match) -> Any:
     passed: Any = None
     while True:
         if FORKS in node:
-            forks = node[FORKS]
+            forks: int = node[FORKS]
             if forks & BEFORE_WORD and (found := _before_word(node, at, match)):
                 return found
             if forks & AFTER_WORD:
@@ -63,10 +72,10 @@ def walk(node: Trie, at: int, match: Match) -> Any:
                 return found
             break
         word = words[at]
-        if word not in node:
+        child = node.get(word)
+        if child is None:
             break
-        child = node[word]
-        if type(child) is bytes:
+        if isinstance(child, bytes):
             child = node[word] = loads(child)
         node = child
         at += 1
@@ -98,7 +107,7 @@ def _before_word(node: Trie, at: int, match: Match) -> Any:
 def _in_context(node: Trie, match: Match) -> Any:
     # Most thats differ from every rule's at the first word, and need no search.
     if FORKS not in node and match.level == INPUT:
-        that = match.turn.that or match.aiml.that(match.turn)
+        that = match.aiml.that(match.turn)
         if that.words[0] not in node:
             return None
     return walk(node, 0, match.context())
@@ -134,13 +143,13 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
         return None
 
     # Only words can follow. Looking two ahead spares most of the calls.
-    after = first
-    for word in words[first:stop]:
-        after += 1
-        if word in node:
-            child = node[word]
-            if type(child) is bytes:
-                child = node[word] = loads(child)
+    for after in range(first + 1, min(stop, end) + 1):
+        word = words[after - 1]
+        branch = node.get(word)
+        if branch is not None:
+            if isinstance(branch, bytes):
+                branch = node[word] = loads(branch)
+            child: Trie = branch
             if FORKS in child or (words[after] if after < end else RULE) in child:
                 if found := walk(child, after, match):
                     match.spans.append((start, after - 1))
@@ -159,8 +168,8 @@ def _sets(nodes: Trie, start: int, match: Match) -> Any:
     if failed is None:
         failed = match.failed = {}
     match.turn.spend(len(nodes))
-    for name, node in nodes.items():
-        for stop in match.aiml.tables.set_ends(name, match.words, start):
+    for key, node in nodes.items():
+        for stop in match.aiml.tables.set_ends(key, match.words, start):
             if (id(node), stop) not in failed:
                 failed[id(node), stop] = stop
                 if found := walk(node, stop, match):

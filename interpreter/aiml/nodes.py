@@ -63,6 +63,13 @@ def cost(nodes: Nodes) -> int:
     return total
 
 
+def height(nodes: Nodes) -> int:
+    """How deep the tags nest."""
+    elements = (node for node in nodes if not isinstance(node, str))
+    inners = (inner for node in elements for inner in (*node[1].values(), node[2]))
+    return max((1 + height(inner) for inner in inners if not isinstance(inner, str)), default=0)
+
+
 def is_item(node: Node) -> bool:
     return not isinstance(node, str) and node[0] == "li"
 

@@ -3,21 +3,27 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from typing import Final
 
 from ...normalize import Normalizer
 from ...normalize.words import UNSPACED
 from .nodes import Nodes
 
-# A word is its own key. The others start with a space, which no word does. They are strings too,
-# because a dictionary with only strings for keys is smaller and faster.
+# A word is its own key. The others start with "_", which no word does. They look like names, so
+# Python keeps one copy of each, and a dictionary with only strings for keys is the fastest kind.
 Key = str
-# DOLLAR is followed by a word, and SETS by the name of a set.
-DOLLAR, SHARP, UNDERSCORE, SETS, CARET, STAR = " $", " #", " _", " set", " ^", " *"
+# DOLLAR is followed by a word, and SETS by a `set_key`.
+DOLLAR: Final = "_dollar"
+SHARP: Final = "_sharp"
+UNDERSCORE: Final = "_underscore"
+SETS: Final = "_sets"
+CARET: Final = "_caret"
+STAR: Final = "_star"
 
 WILDCARDS = {"#": SHARP, "_": UNDERSCORE, "^": CARET, "*": STAR}
 ANYTHING: list[Key] = [STAR]
 # Bounds the matcher's recursion.
-LONGEST_PATTERN = 250
+LONGEST_PATTERN: Final = 250
 
 _SIGNS = {key: sign for sign, key in WILDCARDS.items()}
 _SPACED = rf"[^\W{UNSPACED}]"
@@ -43,7 +49,7 @@ def parse_pattern(
                         keys.pop()
                     keys += sentence.words
         elif node[0] == "set":
-            keys += SETS, node[1]["name"]
+            keys += SETS, set_key(node[1]["name"])
         elif node[0] == "bot":
             keys += normalizer.words(properties.get(node[1]["name"], ""))
         else:  # What <eval> gave: words, whatever signs they hold.
@@ -53,7 +59,11 @@ def parse_pattern(
 
 def punctuation_words(text: str) -> list[str]:
     """For a text with no words at all, such as ":-)" or "???"."""
-    return [character for character in text if unicodedata.category(character)[0] in "PS"]
+    return [
+        character
+        for character in text
+        if unicodedata.category(character)[0] in "PS" and character != "_"
+    ]
 
 
 def is_symbol(key: Key) -> bool:
@@ -61,7 +71,11 @@ def is_symbol(key: Key) -> bool:
 
 
 def is_word(key: Key) -> bool:
-    return key[:1] != " "
+    return key[:1] != "_"
+
+
+def set_key(name: str) -> Key:
+    return f"<set>{name}</set>"
 
 
 def is_catch_all(pattern: list[Key], that: list[Key], topic: list[Key]) -> bool:
@@ -76,8 +90,6 @@ def write_pattern(keys: list[Key]) -> str:
         if not is_word(key):
             if key in _SIGNS:
                 words.append(_SIGNS[key])
-        elif before == SETS:
-            words.append(f"<set>{key}</set>")
         elif before == DOLLAR:
             words.append(f"${key}")
         else:
@@ -91,7 +103,7 @@ def read_pattern(text: str) -> list[Key]:
     for found in _WRITTEN_KEY.finditer(text):
         word = found[0]
         if found[1] is not None:
-            keys += SETS, found[1]
+            keys += SETS, word
         elif len(word) > 1 and word[0] in "$\\":
             keys += (DOLLAR, word[1:]) if word[0] == "$" else (word[1:],)
         else:

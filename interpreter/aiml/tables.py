@@ -9,8 +9,10 @@ from ...normalize.person import swap_person
 from ...normalize.substitutions import Substitutions, swapper
 from ..brain import Brain
 from . import builtin_maps
+from .patterns import Key, set_key
 
 BUILT_IN_SETS = ("number",)
+_NUMBERS = set_key("number")
 BUILT_IN_MAPS: dict[str, Callable[[str], str | None]] = {
     "successor": builtin_maps.successor,
     "predecessor": builtin_maps.predecessor,
@@ -30,7 +32,7 @@ def compile_tables(
             for length in range(1, len(words)):
                 starts.setdefault(" ".join(words[:length]), False)
             starts[" ".join(words)] = True
-        put(f"aiml set {name}", starts)
+        put(set_key(name), starts)
     for name, pairs in tables.maps.items():
         put(
             f"aiml map {name}", {_map_key(normalizer, key): " ".join(v.split()) for key, v in pairs}
@@ -53,11 +55,11 @@ class LoadedTables:
         self._part = cache(brain.part)
         self.substitution = cache(self._substitution)
 
-    def set_ends(self, name: str, words: list[str], start: int) -> list[int]:
+    def set_ends(self, key: Key, words: list[str], start: int) -> list[int]:
         """Where each member that begins at `start` ends, longest first."""
-        if name not in self.set_names:
-            return [start + 1] if name == "number" and words[start].isdecimal() else []
-        starts = self._part(f"aiml set {name}")
+        starts = self._part(key)
+        if starts is None:
+            return [start + 1] if key == _NUMBERS and words[start].isdecimal() else []
         ends = []
         phrase, stop = words[start], start + 1
         while (is_member := starts.get(phrase)) is not None:

@@ -1,7 +1,7 @@
 """The trie of patterns: nested dictionaries, built here and walked by the matcher."""
 
 import marshal
-from typing import Any
+from typing import Any, Final
 
 from .patterns import (
     ANYTHING,
@@ -20,19 +20,21 @@ from .patterns import (
 Trie = dict[Key, Any]
 
 # Leads from a pattern's end to the trie of its thats, and from there to that of its topics.
-CONTEXT = " context"
+CONTEXT: Final = "_context"
 # The rule that ends here. Where there is no CONTEXT, the that and topic left to match are `*`.
-RULE = " rule"
+RULE: Final = "_rule"
 # Which kinds of branch a node has beside words, as a sum of these. Absent if it has none.
-FORKS = " forks"
-BEFORE_WORD, AFTER_WORD, AT_END = 1, 2, 4
+FORKS: Final = "_forks"
+BEFORE_WORD: Final = 1
+AFTER_WORD: Final = 2
+AT_END: Final = 4
 _FORK_OF = {
     **dict.fromkeys((DOLLAR, SHARP, UNDERSCORE), BEFORE_WORD),
     **dict.fromkeys((SETS, CARET, STAR), AFTER_WORD),
     CONTEXT: AT_END,
 }
 # At the root: the trie of the patterns that hold symbols.
-SYMBOLIC = " symbolic"
+SYMBOLIC: Final = "_symbolic"
 
 # A subtree of up to this many nodes is unpacked in one go, on first use.
 _PACKED_NODES = 12

@@ -1,10 +1,8 @@
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dinah.interpreter.aiml.matcher import Match, walk
 from dinah.interpreter.aiml.patterns import read_pattern, write_pattern
 from dinah.interpreter.aiml.trie import RULE, end_of, pack
 from dinah.interpreter.engine import Engine
@@ -46,8 +44,10 @@ def brute_force(rules, said):
     return min(found)[1:] if found else None
 
 
-def set_ends(name, words, at):
-    return sorted((at + len(m) for m in MEMBERS if words[at : at + len(m)] == m), reverse=True)
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    files = {"a.aiml": aiml({"*": ""}), "s.set": "\n".join(map(" ".join, MEMBERS))}
+    return Engine.load(write_bot(tmp_path_factory.mktemp("sets"), files))
 
 
 PATTERNS = st.lists(st.sampled_from([*"ABC#_^**", "$A", SET]), min_size=1, max_size=4).map(tuple)
@@ -61,7 +61,7 @@ WORDS = st.lists(st.sampled_from("ABC"), min_size=1, max_size=6)
     st.lists(st.tuples(WORDS, WORDS, WORDS), min_size=3, max_size=5),
     st.integers(0, 14),
 )
-def test_the_matcher_agrees_with_brute_force(categories, inputs, learned_from):
+def test_the_matcher_agrees_with_brute_force(engine, categories, inputs, learned_from):
     rules = dict(enumerate(categories, 1))
     root, owned = {}, None
     for number, segments in rules.items():
@@ -72,14 +72,9 @@ def test_the_matcher_agrees_with_brute_force(categories, inputs, learned_from):
         end_of(root, [read_pattern(" ".join(part)) for part in segments], owned)[RULE] = number
     for said in inputs:
         sentence, that, topic = (Sentence(words, " ".join(words)) for words in said)
-        responder = SimpleNamespace(
-            that=lambda turn, that=that: that,
-            topic=lambda turn, topic=topic: topic,
-            tables=SimpleNamespace(set_ends=set_ends),
-        )
-        turn = Turn(None, ClientRecord(), "", "", [], 0, "", "", None, None, 10**6)
-        match = Match(responder, turn, sentence, sentence.words)
-        found = walk(root, 0, match)
+        turn = Turn(engine, ClientRecord(), "", "", [], 0, "", "", None, None, 10**6)
+        turn.that, turn.predicates["topic"] = that, topic.text
+        found, match = engine.responders["aiml"].rules.search(root, turn, sentence)
         assert (found and (found, match.spans[::-1])) == brute_force(rules, said)
 
 

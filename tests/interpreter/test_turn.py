@@ -48,10 +48,11 @@ def test_running_a_turn_leaves_the_record_alone(tmp_path):
         ("<srai>wide a a a a a a a a a a a a a a a a a a a a a a a a a</srai>", "200000 steps"),
         ('<condition name="x"><li value="no"/><li><loop/></li></condition>', "200000 steps"),
         ('<set name="x"><get name="x"/><get name="x"/></set><srai>run</srai>', "200000 steps"),
+        ("<formal>" * 99 + "<srai>run</srai>" + "</formal>" * 99, "2000 tags open at once"),
         ("x" * 70_000, "a reply of more than 65536 bytes"),
         (f'<think><set name="y">{"x" * 270_000}</set></think>', "record of more than 262144"),
     ],
-    ids=["deep", "circle", "wide", "loop", "doubling", "reply", "record"],
+    ids=["deep", "circle", "wide", "loop", "doubling", "nested", "reply", "record"],
 )
 def test_a_turn_past_a_limit_gets_a_safe_reply_and_changes_nothing(tmp_path, template, limit):
     rules = {

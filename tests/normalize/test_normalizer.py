@@ -92,7 +92,20 @@ def test_stand_ins_of_sequential_tables_are_resolved():
     assert table.apply("you and me") == "me and you"
 
 
-PIECES = [*"ab1 ,'.?!-", "don't", "I'm", "dont", "Dr", "I", "U.S", "What", "é", "好", ". ", "\n"]
+PIECES = [
+    *"ab1 ,'.?!-:(\"",
+    "don't",
+    "I'm",
+    "dont",
+    "Dr",
+    "I",
+    "U.S",
+    "What",
+    "é",
+    "好",
+    ". ",
+    "\n",
+]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 
@@ -108,6 +121,15 @@ def test_the_quick_paths_agree_with_the_general_one(text):
     assert [(sentence.words, tidy(sentence.text)) for sentence in sentences] == general
     last = NORMALIZER.last_sentence(text)
     assert (last and last.words) == (general[-1][0] if general else None)
+
+
+@given(
+    st.text(st.characters(max_codepoint=0x24F) | st.sampled_from("a1 .@-’€…"), max_size=30),
+    st.booleans(),
+)
+def test_latin_text_splits_the_same_beside_another_script(text, symbols):
+    alone, beside = (find_words(tidy(text) + end, {}, symbols) for end in ("", " я"))
+    assert alone == (beside[0][:-1], beside[1][:-2])
 
 
 @given(st.text(max_size=60) | TEXTS)

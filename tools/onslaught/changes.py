@@ -8,7 +8,8 @@ from typing import Literal
 import msgspec
 
 from ...interpreter.brain import Rule
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from .replay import Turn
 from .rules import RuleName, rules_of
 

@@ -4,7 +4,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...interpreter.brain import Rule
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from ...knowledge.records import ClientRecord
 from ...logs.formats import Entry
 from .spool import fingerprint

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol, Self, TypeVar
 
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from ...knowledge.errors import InputTooLong
 from ...logs.formats import Entry
 from .player import Player, open_engine

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import msgspec
 
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from .changes import Changes
 from .player import direct_rules
 from .replay import Turn

@@ -8,13 +8,13 @@ from ..matcher import Match
 from ..nodes import Attributes, Nodes
 
 if TYPE_CHECKING:
-    from ..responder import AimlResponder
+    from ..rules import AimlRules
 
-Aiml: TypeAlias = "AimlResponder"
+Aiml: TypeAlias = "AimlRules"
 Run = Callable[[Match], str]
 # A text stands for itself.
 Program = str | Run
-Operation = Callable[[Attributes, Nodes, "AimlResponder"], Program]
+Operation = Callable[[Attributes, Nodes, "AimlRules"], Program]
 
 OPERATIONS: dict[str, Operation] = {}
 
@@ -30,7 +30,7 @@ def operation(*tags: str) -> Callable[[Operation], Operation]:
 def compile_nodes(nodes: Nodes, aiml: Aiml) -> Program:
     parts: list[Program] = []
     for node in nodes:
-        if type(node) is str:
+        if isinstance(node, str):
             parts.append(node)
         elif build := OPERATIONS.get(node[0]):
             parts.append(build(node[1], node[2], aiml))
@@ -42,7 +42,7 @@ def compile_nodes(nodes: Nodes, aiml: Aiml) -> Program:
     def run(match: Match) -> str:
         text = ""
         for part in parts:
-            text += part if type(part) is str else part(match)  # type: ignore[operator]
+            text += part if isinstance(part, str) else part(match)
             if len(text) > 255:
                 # Text can double at every step, so its growth is work like any other.
                 match.turn.spend(len(text) >> 8)

@@ -1,0 +1,31 @@
+"""Reading the HTML that an author wrote in running text."""
+
+from html.parser import HTMLParser
+
+from ..normalize.words import only_text
+from .markup import closing, opening
+
+
+class _Reader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.pieces.append(opening(f"html:{tag}", {key: value or "" for key, value in attrs}))
+
+    def handle_endtag(self, tag: str) -> None:
+        self.pieces.append(closing(f"html:{tag}"))
+
+    def handle_data(self, data: str) -> None:
+        self.pieces.append(only_text(data))
+
+
+def from_html(source: str) -> str:
+    """The text with its tags as markup and its entities read. Tags need not be balanced."""
+    if "<" not in source and "&" not in source:
+        return source
+    reader = _Reader()
+    reader.feed(only_text(source).replace("<![", "&lt;!["))  # A bad "<![" makes the parser raise.
+    reader.close()
+    return "".join(reader.pieces)

@@ -1,0 +1,59 @@
+"""Native builds of the modules that every turn runs through.
+
+Where there is a C compiler, installation puts mypyc's builds of them in this folder. They are used
+only if they were built from the sources as they are now, so an edit never meets a stale binary.
+Without them, or with DINAH_PURE set, the same sources run as plain Python.
+"""
+
+import hashlib
+import os
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+_ROOM = __name__.rpartition(".")[0]
+
+# Within the interpreter. No two may end in the same name.
+COMPILED = (
+    "changes engine local markup turn aiml.matcher aiml.rules aiml.tags.choices aiml.tags.history "
+    "aiml.tags.memory aiml.tags.reductions aiml.tags.table aiml.tags.text"
+).split()
+# Not compiled, but their constants and types are built into those that are.
+_BUILT_IN = ("aiml.patterns", "aiml.trie", "brain", "reply")
+
+
+def source_of(module: str) -> Path:
+    return _HERE.parent.joinpath(*module.split(".")).with_suffix(".py")
+
+
+def build_name() -> str:
+    digest = hashlib.sha256()
+    for module in (*COMPILED, *_BUILT_IN):
+        digest.update(source_of(module).read_bytes())
+    return f"build_{digest.hexdigest()[:12]}"
+
+
+def _binary(module: str) -> Path:
+    return _HERE / (module.rpartition(".")[2] + EXTENSION_SUFFIXES[0])
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if not name.startswith(_ROOM) or name[len(_ROOM) + 1 :] not in COMPILED:
+            return None
+        binary = str(_binary(name))
+        return spec_from_file_location(name, binary, loader=ExtensionFileLoader(name, binary))
+
+
+def activate() -> None:
+    if not os.environ.get("DINAH_PURE") and all(
+        _binary(module).exists() for module in (f"{build_name()}__mypyc", *COMPILED)
+    ):
+        sys.meta_path.insert(0, _Finder)
+
+
+def is_active() -> bool:
+    return _Finder in sys.meta_path
