@@ -26,7 +26,7 @@ class Sentence(msgspec.Struct, array_like=True, gc=False):
         spans = self.spans
         if spans is None:
             return " ".join(self.text.split()[start:stop])
-        if start >= stop:
+        if start >= min(stop, len(self.words)):
             return ""
         if not spans:
             words, spans = find_words(self.text, CONTRACTIONS)

@@ -28,6 +28,8 @@ class Conversation:
         cleanup: ExitStack,
     ) -> None:
         self.engine = engine = Engine.load(bot, any_seed() if seed is None else seed)
+        if errors := [problem for problem in engine.problems() if problem.severity == "error"]:
+            click.echo(printable(f"{errors[0]} (`dinah lint` lists every problem)"), err=True)
         fetch: Fetch | None = None
         if commands or engine.settings.services:
             from ..servers import outside

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..markup import ALLOWED_HTML, CLOSE, END, HIDDEN_HTML, OPEN, from_html
+from ..authored_html import from_html
+from ..markup import ALLOWED_HTML, CLOSE, END, HIDDEN_HTML, OPEN
 from .nodes import Node, Nodes
 from .paragraphs import Line
 from .statements import BLOCKS, BadTemplate, StatementReader, Warn

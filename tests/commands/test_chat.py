@@ -77,6 +77,12 @@ def test_a_terminal_has_line_editing_and_history(bot):
             os.close(child_end)
 
 
+def test_a_lost_rule_is_mentioned_beside_the_replies(bot):
+    result = run_dinah("chat", write_bot(bot, {"bad.aiml": aiml({"A": "<b>"})}), stdin="tea\n")
+    assert result.stdout == "heard tea\n"
+    assert result.stderr.startswith("bad.aiml:2: error:")
+
+
 def test_a_missing_bot_is_one_message(tmp_path):
     result = run_dinah("chat", tmp_path / "nowhere")
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)

@@ -162,12 +162,17 @@ def by_backtracking(terms, words):
     return None
 
 
+@pytest.fixture(scope="module")
+def engine():
+    return Engine.load("eliza")
+
+
 @given(
     st.lists(st.sampled_from([0, 0, 1, 2, ["A"], ["."], ["A", "AB"], []]), max_size=6),
     st.lists(st.sampled_from(["A", "AB", "."]), max_size=7),
 )
-def test_decomposition_agrees_with_backtracking(terms, words):
-    turn = Turn(None, ClientRecord(), "", "", [], 0, "", "", None, None, 10**9)
+def test_decomposition_agrees_with_backtracking(engine, terms, words):
+    turn = Turn(engine, ClientRecord(), "", "", [], 0, "", "", None, None, 10**9)
     clause = "".join(f"{word} " for word in words)
     assert Decomposition(terms).parts(turn, clause) == by_backtracking(terms, words)
 

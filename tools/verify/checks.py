@@ -6,7 +6,8 @@ from itertools import islice
 import msgspec
 
 from ...interpreter.brain import Rule, Sample
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from ...knowledge.errors import InputTooLong
 from ...knowledge.records import ClientRecord
 from ..onslaught.player import UNTIMED

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from ...knowledge.errors import DinahError, InputTooLong
 from ...knowledge.records import ClientRecord
 from ...logs.formats import Entry

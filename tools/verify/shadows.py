@@ -1,7 +1,8 @@
 """Why a rule did not fire."""
 
 from ...interpreter.brain import Rule
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from ...knowledge.records import ClientRecord
 from ..onslaught.rules import RuleName
 

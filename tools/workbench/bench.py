@@ -7,7 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from ...interpreter.engine import Engine, Outcome
+from ...interpreter.engine import Engine
+from ...interpreter.outcome import Outcome
 from ...knowledge.errors import DinahError, InputTooLong
 from ...knowledge.records import ClientRecord
 from ...knowledge.sources import locate

@@ -7,7 +7,8 @@ from itertools import takewhile
 
 import msgspec
 
-from ....interpreter.engine import Engine, Outcome
+from ....interpreter.engine import Engine
+from ....interpreter.outcome import Outcome
 from ....knowledge.errors import InputTooLong
 from ....knowledge.records import ClientRecord
 from ..player import UNTIMED

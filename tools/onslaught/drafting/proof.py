@@ -4,7 +4,8 @@ from collections import Counter
 from functools import partial
 
 from ....interpreter.aiml.nodes import walk
-from ....interpreter.engine import Engine, Outcome
+from ....interpreter.engine import Engine
+from ....interpreter.outcome import Outcome
 from ....knowledge.errors import DinahError
 from ..changes import is_answered, reply_changed
 from ..replay import Turn
