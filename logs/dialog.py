@@ -19,7 +19,8 @@ from .record import FORMAT_VERSION, DialogRecord
 
 DAY_SECONDS = 86_400
 _FILE_NAME = re.compile(r"dialog-\d{4}-\d\d-\d\d")
-_RECENT_BYTES = 16 * 1024 * 1024
+_RECENT_BYTES = 2 * 1024 * 1024
+_TIME = re.compile(rb'"time":(\d+\.\d+),"bot"')
 _decode = msgspec.json.Decoder(DialogRecord).decode
 encode_records = msgspec.json.Encoder().encode_lines
 by_time = attrgetter("time")
@@ -70,6 +71,39 @@ def _day_of(path: Path) -> str:
     return path.name.partition(".")[0]
 
 
+class _EarlierFiles:
+    """The times in the last lines of files, read once, because a crash brings many retries."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        self._written: dict[Path, float] = {}
+        self._tails: dict[Path, tuple[float, set[float]]] = {}
+        self._missed: set[float] = set()
+        for path in paths:
+            with suppress(FileNotFoundError):
+                self._written[path] = path.stat().st_mtime
+
+    def lacks(self, moment: float) -> bool:
+        for path, written in self._written.items():
+            # A file's clock may be coarser than ours.
+            if written > moment - 2:
+                if path not in self._tails:
+                    self._tails[path] = _read_tail(path)
+                known_since, times = self._tails[path]
+                if moment in times or moment < known_since:
+                    return False
+        known = moment in self._missed
+        self._missed.add(moment)
+        return not known
+
+
+def _read_tail(path: Path) -> tuple[float, set[float]]:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        start = file.seek(max(0, os.fstat(file.fileno()).st_size - _RECENT_BYTES))
+        times = list(map(float, _TIME.findall(file.read().rpartition(b"\n")[0])))
+        return times[0] if start and times else 0, set(times)
+    return 0, set()
+
+
 class DialogFiles:
     """Reads every writer's files, and appends to files of its own."""
 
@@ -77,6 +111,7 @@ class DialogFiles:
         self.folder = Path(data_dir) / "logs"
         self._name = writer
         self._writer = SegmentWriter(self.folder, sync)
+        self._earlier: _EarlierFiles | None = None
         self._day = -1.0
         self._series = ""
 
@@ -131,21 +166,13 @@ class DialogFiles:
         return DialogReader(lambda reader: sorted(read_new(reader), key=by_time))
 
     def lacks(self, record: DialogRecord) -> bool:
-        """Whether a recent turn is surely missing, as after a crash just before its line."""
-        needle = msgspec.json.encode({"time": record.time, "bot": record.bot})[1:-1]
-        first_day = _day_name(record.time)
-        for path in self.files():
-            with suppress(FileNotFoundError):
-                if _day_of(path) >= first_day and path.stat().st_mtime > record.time - 1:
-                    with path.open("rb") as file:
-                        start = file.seek(max(0, os.fstat(file.fileno()).st_size - _RECENT_BYTES))
-                        lines = file.read().rpartition(b"\n")[0]
-                    if needle in lines:
-                        return False
-                    earliest = self.read().parse(lines.split(b"\n", 2)[1:2], path)
-                    if start and all(other.time > record.time - 1 for other in earliest):
-                        return False
-        return True
+        """Whether a turn from before this writer's start is surely missing, as after a crash.
+
+        It says so only once, since the caller then logs the turn.
+        """
+        if self._earlier is None:
+            self._earlier = _EarlierFiles(self.files())
+        return self._earlier.lacks(record.time)
 
     def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
         paths = self.files()

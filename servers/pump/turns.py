@@ -174,6 +174,6 @@ class TurnRunner:
                 duration_ms=0,
                 notes=["logged on a retry after a crash, so its rules are not known"],
             )
-            if line not in visit.records and self._dialog.lacks(line):
+            if self._dialog.lacks(line):
                 visit.records.append(line)
         return answer

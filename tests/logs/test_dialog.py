@@ -51,3 +51,11 @@ def test_a_new_writer_never_continues_a_torn_line(tmp_path):
     write(tmp_path, VERSION_1[:50])
     DialogFiles(tmp_path, "pump0").append([line(1700000001)])
     assert [each.time for each in read_dialog(tmp_path)] == [1700000001]
+
+
+def test_a_turn_is_missing_only_if_that_is_sure_and_only_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("dinah.logs.dialog._RECENT_BYTES", 2000)
+    DialogFiles(tmp_path, "pump0").append([line(moment) for moment in range(1000, 1100)])
+    log = DialogFiles(tmp_path, "pump0")
+    moments = (1099, 1000, 1000.5, 1098.5, 1100, 1100)
+    assert [log.lacks(line(each)) for each in moments] == [False, False, False, True, True, False]
