@@ -138,3 +138,19 @@ def test_an_output_never_replaces_an_input(tmp_path, target):
     done = run_dinah("onslaught", "bot", "log.txt", "--draft", target, cwd=tmp_path)
     assert "would overwrite" in done.stderr
     assert (tmp_path / target).read_bytes() == before
+
+
+def test_a_draft_goes_before_the_bots_own_message_to_itself(draft):
+    rules = RULES | {"TELL *": "<srai>XLOOKUP <star/></srai>", "XLOOKUP *": "No idea."}
+    lines = [f"tell me {text}" for text in HOURS]
+    drafted = draft(rules, lines, settings='fallbacks.patterns = ["XLOOKUP *"]')
+    assert [rule["pattern"][:7] for rule in drafted["rules"]] == ["TELL ^ "]
+
+
+def test_a_log_on_other_subjects_gives_no_drafts(draft):
+    openings = ["how many", "how old is the", "who sells", "what is your", "how do you paint a"]
+    things = "goat piano comet ladder turnip violin castle walrus kettle glacier".split()
+    rules = {"HOW ARE YOU": "Well.", "WHO ARE YOU": "A bot.", "GOOD MORNING": "Hello.", "*": "Eh?"}
+    assert (
+        draft(rules, [f"{start} {thing}" for start in openings for thing in things])["rules"] == []
+    )

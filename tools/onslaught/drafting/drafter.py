@@ -10,6 +10,7 @@ from ..progress import progress
 from ..rules import STAND_IN, WILDCARDS, rules_of
 from ..session import Session
 from .drafts import Draft, Drafted
+from .grounding import Grounding
 from .keywords import GAP, Example, choose_keywords
 from .labelling import Words, guess_answers
 from .near_misses import NearMisses
@@ -63,7 +64,9 @@ def _propose(known: list[Known], misses: list[Miss], precision: float) -> Iterat
     if not (targets and misses):
         return
 
-    guesses = guess_answers([item.words for item in known], answers, [m.words for m in misses])
+    grounding = Grounding((n, k.words, k.spelled) for k, n in zip(known, answers, strict=True))
+    sentences = [item.words for item in known]
+    guesses = guess_answers(sentences, answers, [miss.words for miss in misses], grounding)
     examples = [
         Example(miss.words, answer, sureness, unanswered=True)
         for miss, answer, sureness in zip(misses, guesses.answers, guesses.sureness, strict=True)

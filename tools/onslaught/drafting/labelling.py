@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..likeness import SMALL_WORDS, singular
+from .grounding import Grounding
 
 Words = tuple[str, ...]
 Ints = NDArray[np.int64]
@@ -196,8 +197,17 @@ class _Bar:
         return belief
 
 
-def guess_answers(known: Sequence[Words], answers: list[int], missed: Sequence[Words]) -> Guesses:
+def guess_answers(
+    known: Sequence[Words], answers: list[int], missed: Sequence[Words], grounding: Grounding
+) -> Guesses:
     """`answers` numbers, from 0, the answer that each known sentence reaches."""
+
+    def grounded(guesses: Ints) -> Floats:
+        """The more of the log is off the bot's subject, the less one shared word proves."""
+        shares = np.fromiter(map(grounding.share, missed, guesses.tolist()), float)
+        on_subject = np.count_nonzero(shares) / len(shares)
+        return np.where(shares, np.minimum(1, on_subject + shares), on_subject / 2)
+
     vectors = _Vectors([*known, *missed])
     rows = np.arange(len(known), vectors.count)
     labels = np.array(answers + [-1] * len(missed))
@@ -207,8 +217,9 @@ def guess_answers(known: Sequence[Words], answers: list[int], missed: Sequence[W
     bar = _Bar(anchor, len(known), backing)
     for number, lead in enumerate(_LEADS, 1):
         trusted = (leads > lead) & (backing > bar.plausible) & (bar.in_scope(backing) > 0.5)
+        trusted &= grounded(best) > 0.5
         labels[rows] = np.where(trusted, best, -1)
         centres = _Centres(vectors, labels, weights, anchor.answers)
         best, leads, backing = _judge(centres, anchor, _ANCHOR * (number == len(_LEADS)), rows)
     sureness = np.clip(leads / _CLEAR_LEAD, 0, 1) * bar.belief(backing)
-    return Guesses(best.tolist(), sureness.tolist())
+    return Guesses(best.tolist(), (sureness * grounded(best)).tolist())

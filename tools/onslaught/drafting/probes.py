@@ -9,11 +9,12 @@ import msgspec
 
 from ....interpreter.engine import Engine
 from ....interpreter.outcome import Outcome
+from ....interpreter.reply import TraceStep
 from ....knowledge.errors import InputTooLong
 from ....knowledge.records import ClientRecord
 from ..player import UNTIMED
 from ..replay import Replay, Turn
-from ..rules import STAND_IN, WILDCARDS, RuleName, example_of, is_set, rules_of
+from ..rules import STAND_IN, WILDCARDS, RuleName, example_of, is_set, literal_words, rules_of
 from ..workers import Workers
 from .labelling import Words
 
@@ -29,6 +30,8 @@ class Known(msgspec.Struct, array_like=True):
 
     text: str
     words: Words
+    # Those of them that the rules spell out.
+    spelled: Words
     # Equal for sentences that get the same answer.
     answer: tuple[int, str]
     # Whether other inputs could be sent to this text: its answer is real, and repeats none of it.
@@ -39,10 +42,10 @@ class Known(msgspec.Struct, array_like=True):
 
 
 class Miss(msgspec.Struct, array_like=True, frozen=True):
-    """A sentence as it stood, after any reductions, when it fell back."""
+    """A sentence that fell back, after any reductions that only dropped words."""
 
     words: Words
-    # How many of its first words the fallback's pattern spells out. A rule must too, to win.
+    # How many of its first words the pattern that took it spells out. A rival must too.
     opening: int
 
 
@@ -102,7 +105,9 @@ def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known
             continue
         if outcome.reply.fallback:
             results += ((text, miss) for miss in _misses(outcome))
-        is_taken = outcome.rules and (is_own or not outcome.reply.fallback)
+        # A whole pattern that falls back still shows that its words have no other answer.
+        is_whole = is_own and STAND_IN not in text
+        is_taken = outcome.rules and (is_whole or not outcome.reply.fallback)
         if is_taken and len(outcome.sentences) == 1:
             results.append((text, _known(text, is_own, outcome)))
     return results
@@ -116,7 +121,9 @@ def _known(text: str, is_own: bool, outcome: Outcome) -> Known:
     is_target = bool(reply.text) and not reply.fallback and (is_whole or not _echoes(outcome))
     answer = 0 if len(reply.text.split()) >= _TELLING_REPLY else rules[-1].id, reply.text
     roundabout = len(words) < len(spoken), not is_own, len(rules), len(words)
-    return Known(text, words, answer, is_target, roundabout, RuleName.of(rules[0]))
+    in_rules = words if is_own else {word for rule in rules for word in literal_words(rule)}
+    spelled = tuple(word for word in words if word in in_rules)
+    return Known(text, words, spelled, answer, is_target, roundabout, RuleName.of(rules[0]))
 
 
 def _echoes(outcome: Outcome) -> bool:
@@ -132,15 +139,17 @@ def _misses(outcome: Outcome) -> Iterator[Miss]:
     for sentence in outcome.sentences:
         if sentence.words and sentence.normalized not in taken:
             yield Miss(tuple(sentence.words), 0)
-    is_first, typed = True, set()
+    chain: list[TraceStep] = []
+    has_missed = False
     for rule, step in zip(outcome.rules, outcome.reply.trace, strict=False):
-        words = tuple(step.input.split())
-        if not step.depth:
-            is_first, typed = True, set(words)
-        if rule.fallback and is_first:
-            is_first = False
-            pattern = rule.pattern.split() if rule.language == "aiml" else []
+        chain[step.depth :] = [step]
+        has_missed = has_missed and step.depth > 0
+        if rule.fallback and not has_missed:
+            has_missed = True
+            # The last form that is still the client's words, not the bot's message to itself.
+            typed = set(chain[0].input.split())
+            last = next(each for each in reversed(chain) if typed.issuperset(each.input.split()))
+            pattern = last.pattern.split() if last.language == "aiml" else []
             opening = len(list(takewhile(lambda word: word not in WILDCARDS, pattern)))
-            # The bot's own messages to itself are not what a client asked.
-            if opening < len(words) and len(typed.intersection(words)) * 2 > len(set(words)):
+            if opening < len(words := tuple(last.input.split())):
                 yield Miss(words, opening)
