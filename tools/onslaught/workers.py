@@ -4,11 +4,13 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import TypeVar
 
 from ...knowledge.errors import DinahError
@@ -62,7 +64,8 @@ class Workers:
         running: deque[Future[Result]] = deque()
         try:
             for task in tasks:
-                running.append(self._pool.submit(work, task))
+                with _interrupts_held():
+                    running.append(self._pool.submit(work, task))
                 if len(running) > self._count * _TASKS_AHEAD:
                     yield running.popleft().result()
             while running:
@@ -72,6 +75,19 @@ class Workers:
             raise DinahError(
                 "a replay process died, perhaps for want of memory: try a lower --jobs"
             ) from error
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, so Ctrl-C cannot catch it half imported."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _collect_seldom() -> None:
