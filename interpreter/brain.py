@@ -68,7 +68,7 @@ class Brain:
         self.loaded_rules: dict[int, Rule] = {}
         try:
             bot = self.part("bot")
-            # Rule n lies between entries n - 1 and n. A rule that was removed takes no room.
+            # Rule n lies between entries n - 1 and n.
             self._rule_ends = array("Q", self.part("rule ends"))
         except sqlite3.DatabaseError as error:
             self.close()
@@ -109,8 +109,8 @@ class Brain:
 
     def rules(self) -> Iterator[Rule]:
         """Every rule that can fire, in the order read."""
-        ends = self._rule_ends
-        return (self._read_rule(n) for n in range(1, len(ends)) if ends[n] > ends[n - 1])
+        removed = self.part("removed rules")
+        return (self._read_rule(n) for n in range(1, len(self._rule_ends)) if n not in removed)
 
     def _read_rule(self, rule_id: int) -> Rule:
         packed = self._packed_rules

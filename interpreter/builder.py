@@ -1,11 +1,11 @@
 """Writing a brain. Each language's compiler is handed one of these."""
 
 import marshal
+import os
 import sqlite3
 from array import array
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,10 @@ class BrainBuilder:
         self.problems: list[Problem] = []
         # Rules read, duplicates included.
         self.rule_count = 0
-        self._packed_rules: list[bytes] = []
+        # Kept on disk until the end, since a million rules would take 200 MB.
+        self._packed_rules = path.with_suffix(".rules").open("w+b")
+        self._rule_ends = array("Q", [0])
+        self._removed: set[int] = set()
         self._samples: list[tuple[str, str, int]] = []
         # Side files cannot declare an encoding, and were most likely saved as the rules were.
         declared = (declared_codec(source.data) for source in sources)
@@ -65,15 +68,18 @@ class BrainBuilder:
         fallback = catch_all or self._file_deflects(file)
         if self._deflecting_patterns and _comparable(pattern) in self._deflecting_patterns:
             fallback = True
-        rule_id = len(self._packed_rules) + 1
+        rule_id = len(self._rule_ends)
         fields = rule_id, language, file, line, pattern, that, topic, fallback, f"{file}:{line}"
-        self._packed_rules.append(marshal.dumps((*fields, marshal.dumps(body))))
+        size = self._packed_rules.write(marshal.dumps((*fields, marshal.dumps(body))))
+        self._rule_ends.append(self._rule_ends[-1] + size)
         return rule_id
 
     def remove_rule(self, rule_id: int) -> str:
         """Take out a rule that lost to a duplicate, and return its file and line."""
-        rule = Rule(*marshal.loads(self._packed_rules[rule_id - 1]))
-        self._packed_rules[rule_id - 1] = b""
+        self._removed.add(rule_id)
+        self._packed_rules.seek(self._rule_ends[rule_id - 1])
+        rule = Rule(*marshal.load(self._packed_rules))
+        self._packed_rules.seek(0, os.SEEK_END)
         return rule.ref
 
     def add_sample(self, text: str, file: str, line: int) -> None:
@@ -98,13 +104,18 @@ class BrainBuilder:
             self.put("trailer_html", sanitize_html(" ".join(trailers)))
         self.put("problems", [tuple(problem) for problem in self.problems])
         self.put("samples", self._samples)
-        ends = array("Q", accumulate(map(len, self._packed_rules), initial=0))
-        self.put("rule ends", ends.tobytes())
-        self.db.execute("INSERT INTO rules VALUES (zeroblob(?))", (ends[-1],))
+        self.put("rule ends", self._rule_ends.tobytes())
+        self.put("removed rules", self._removed)
+        self.db.execute("INSERT INTO rules VALUES (zeroblob(?))", (self._rule_ends[-1],))
+        self._packed_rules.seek(0)
         with self.db.blobopen("rules", "packed", 1) as blob:
-            for packed in self._packed_rules:
-                blob.write(packed)
+            while chunk := self._packed_rules.read(1 << 20):
+                blob.write(chunk)
         self.db.commit()
+
+    def close(self) -> None:
+        self._packed_rules.close()
+        self.db.close()
 
     def _is_deflecting_file(self, file: str) -> bool:
         names = (file.lower(), file.lower().rpartition("/")[2])

@@ -130,7 +130,7 @@ def _compile(files: BotFiles, target: Path) -> None:
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch, _no_garbage_collection():
             draft = Path(scratch, target.name)
             builder = BrainBuilder(draft, settings, files.sources)
-            with closing(builder.db):
+            with closing(builder):
                 for name in languages:
                     language(name).compile_rules(claims[name], builder)
                 builder.finish(languages)

@@ -1,5 +1,6 @@
 """Putting AIML files into a brain: their rules, and the trie that finds them."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -21,13 +22,16 @@ from .patterns import (
     write_pattern,
 )
 from .reader import Category, CategoryReader
+from .repairs import BrokenXml
 from .scanner import Scanner
+from .simple import read_simple
 from .spacing import restore_spaces
 from .tables import compile_tables
 from .trie import RULE, Trie, end_of, pack
-from .xml_tree import BrokenXml, XmlReader
+from .xml_tree import XmlReader
 
 _WILDCARD_KEYS = frozenset(WILDCARDS.values())
+_has_word = re.compile(r"[^\W_]").search
 
 
 class AimlCompiler:
@@ -59,14 +63,17 @@ class AimlCompiler:
         text = restore_spaces(self._builder.text(source), report)
         scanner, reader = Scanner(text, report), CategoryReader(report)
         for piece in csv_pieces(text, report) if source.path.suffix == ".csv" else scanner.pieces():
+            for sample in piece.samples:
+                self._builder.add_sample(sample, source.name, piece.line)
+            if simple := read_simple(piece):
+                yield simple
+                continue
             try:
                 element = self._xml.read(piece, scanner.entities, report)
             except BrokenXml as error:
                 report(error.line, "error", f"{error}; the category is skipped", "broken XML")
-                continue
-            for sample in piece.samples:
-                self._builder.add_sample(sample, source.name, piece.line)
-            yield from reader.read(element, piece.topic)
+            else:
+                yield from reader.read(element, piece.topic)
 
     def _add(self, file: str, category: Category) -> None:
         def skip(severity: Severity, message: str, kind: str) -> None:
@@ -121,7 +128,7 @@ class AimlCompiler:
         return None
 
     def _pattern(self, nodes: Nodes) -> list[Key]:
-        if len(nodes) == 1 and isinstance(nodes[0], str) and not any(map(str.isalnum, nodes[0])):
+        if len(nodes) == 1 and isinstance(nodes[0], str) and not _has_word(nodes[0]):
             keys = parse_pattern(nodes, self._normalizer, self._properties)
             return self._keys(nodes) if keys else [*punctuation_words(nodes[0])]
         return self._keys(nodes)
@@ -141,7 +148,8 @@ class AimlCompiler:
         return that
 
     def _reduces_to(self, target: str, pattern: list[Key]) -> bool:
-        return self._keys([target]) == [STAR if key in _WILDCARD_KEYS else key for key in pattern]
+        shape = [STAR if key in _WILDCARD_KEYS else key for key in pattern]
+        return target.count("*") == shape.count(STAR) and self._keys([target]) == shape
 
 
 def _reduction(template: Nodes) -> str | None:

@@ -28,6 +28,7 @@ LONGEST_PATTERN: Final = 250
 _SIGNS = {key: sign for sign, key in WILDCARDS.items()}
 _SPACED = rf"[^\W{UNSPACED}]"
 _SIGN = re.compile(rf"(\*|(?<!{_SPACED})[_#^](?!{_SPACED})|(?<!\S)\$(?=[^\W\d]))")
+_has_sign = re.compile("[*_#^$]").search
 _WRITTEN_KEY = re.compile(r"<set>(.*?)</set>|\S+")
 
 
@@ -38,7 +39,7 @@ def parse_pattern(
     keys: list[Key] = []
     for node in nodes:
         if isinstance(node, str):
-            for number, part in enumerate(_SIGN.split(node)):
+            for number, part in enumerate(_SIGN.split(node) if _has_sign(node) else [node]):
                 if number % 2:
                     keys.append(WILDCARDS.get(part, DOLLAR))
                 elif part and not part.isspace():

@@ -79,15 +79,17 @@ def _child(node: Trie, key: Key, owned: set[int] | None) -> Trie:
 
 def pack(node: Trie, may_pack: bool = True) -> int:
     """Marshal the subtrees under words, so that loading costs little. Return the nodes left."""
-    sizes = {
-        key: pack(child, key not in (DOLLAR, SETS))
-        for key, child in node.items()
-        if isinstance(child, dict)
-    }
-    total = 1 + sum(sizes.values())
-    if may_pack and total > _PACKED_NODES:
-        for key, size in sizes.items():
-            if is_word(key):
-                node[key] = marshal.dumps(node[key])
-                total -= size
-    return total
+    kept, packable = 1, 0
+    for key, child in node.items():
+        if isinstance(child, dict):
+            size = pack(child, key != DOLLAR and key != SETS)
+            if may_pack and is_word(key):
+                packable += size
+            else:
+                kept += size
+    if not packable or kept + packable <= _PACKED_NODES:
+        return kept + packable
+    for key, child in node.items():
+        if isinstance(child, dict) and is_word(key):
+            node[key] = marshal.dumps(child)
+    return kept

@@ -1,34 +1,23 @@
-"""Parsing one category's XML into elements, repairing the slips that have only one meaning."""
+"""Parsing one category's XML into elements, with repairs if it needs them."""
 
-import html
-import re
-from collections.abc import Iterator
-from html.entities import html5
 from xml.parsers import expat
 
-import msgspec
-
-from ...normalize.words import only_text
+from .repairs import BrokenXml, Repairs
 from .scanner import Piece, Report
 
 # What a category, its template and a learned category inside add to a template's own depth.
 _FRAME_DEPTH = 2
 
 
-class Element(msgspec.Struct, gc=False):
-    tag: str
-    attributes: dict[str, str]
-    children: "list[Element | str]"
-    line: int
-
-    def elements(self) -> "Iterator[Element]":
-        return (child for child in self.children if isinstance(child, Element))
-
-
-class BrokenXml(Exception):
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
+class Element:
+    def __init__(self, tag: str, attributes: dict[str, str], line: int) -> None:
+        self.tag = tag
+        self.attributes = attributes
         self.line = line
+        self.children: list[Element | str] = []
+
+    def elements(self) -> "list[Element]":
+        return [child for child in self.children if isinstance(child, Element)]
 
 
 class XmlReader:
@@ -55,7 +44,7 @@ class XmlReader:
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text
-        self._stack = [Element("", {}, [], 0)]
+        self._stack = [Element("", {}, 0)]
         self._line_offset = 0
 
     def _parse(self, xml: str, line: int) -> Element:
@@ -91,7 +80,7 @@ class XmlReader:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         stack = self._stack
         element = Element(
-            tag.lower(), attributes, [], self._parser.CurrentLineNumber + self._line_offset
+            tag.lower(), attributes, self._parser.CurrentLineNumber + self._line_offset
         )
         if len(stack) > self._deepest + _FRAME_DEPTH:
             raise BrokenXml(element.line, f"tags are nested more than {self._deepest} deep")
@@ -103,87 +92,3 @@ class XmlReader:
 
     def _text(self, text: str) -> None:
         self._stack[-1].children.append(text)
-
-
-_SLIP = re.compile(
-    r"(?P<section><!--|<!\[CDATA\[)"
-    r"|<(?P<end>/?)(?P<name>[^\W\d][\w:.-]*+)(?P<rest>(?:[\s/][^<>]*+)?)>"
-    r"|&(?P<entity>#?\w{1,32};)?|<(?!\?)|\]\]>|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
-)
-_ATTRIBUTE = re.compile(r"""([^\W\d][\w:.-]*+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
-_XML_ENTITIES = ("amp;", "lt;", "gt;", "quot;", "apos;")
-_NEVER_CLOSED = frozenset("br hr img wbr".split())
-
-
-class Repairs:
-    """A category's XML with its slips mended, line for line, and what was done."""
-
-    def __init__(self, piece: Piece, entities: set[str]) -> None:
-        self.made: list[tuple[int, str]] = []
-        self._entities = entities
-        self._line = piece.line
-        source, pieces, position = piece.xml, [], 0
-        while slip := _SLIP.search(source, position):
-            pieces.append(source[position : slip.start()])
-            self._line += pieces[-1].count("\n")
-            if slip["section"]:
-                ending = "-->" if slip[0] == "<!--" else "]]>"
-                end = source.find(ending, slip.end())
-                if end < 0:
-                    position = slip.start()
-                    break
-                position = end + len(ending)
-                section = source[slip.start() : position]
-                # XML forbids "--" inside a comment, which is no reason to lose a rule.
-                mended = "<!--" + "\n" * section.count("\n") + "-->" if ending == "-->" else section
-            else:
-                position, mended = slip.end(), self._mend(slip)
-            pieces.append(mended)
-            self._line += mended.count("\n")
-        self.xml = "".join(pieces) + source[position:]
-
-    def _mend(self, slip: re.Match[str]) -> str:
-        if slip["name"]:
-            return self._mend_tag(slip)
-        entity = slip["entity"] or ""
-        if entity in _XML_ENTITIES:
-            return slip[0]
-        if entity[:-1] in self._entities:
-            raise BrokenXml(self._line, f"&{entity} is refused: entities are never expanded")
-        if entity in html5 or entity.startswith("#"):
-            if entity in html5:
-                self._note(f"&{entity} is HTML, not XML; read as the character it names")
-            return _escaped(html.unescape(slip[0]))
-        if slip[0][0] in "&<":
-            self._note(f"a bare {slip[0][0]} is read as text; write {html.escape(slip[0][0])}")
-        elif slip[0] != "]]>":
-            self._note(f"the control character U+{ord(slip[0]):04X} is left out")
-        return _escaped(slip[0])
-
-    def _mend_tag(self, slip: re.Match[str]) -> str:
-        name, rest = slip["name"].lower(), slip["rest"].strip()
-        lines = "\n" * slip[0].count("\n")
-        is_void = name.rpartition(":")[2] in _NEVER_CLOSED
-        if slip["end"]:
-            if is_void:
-                self._note(f"</{name}> is left out; write <{name}/>")
-            return lines if is_void else f"</{name}{lines}>"
-        if is_void and not rest.endswith("/"):
-            self._note(f"<{name}> is not closed; read as <{name}/>")
-        attributes = {}
-        for found in _ATTRIBUTE.finditer(rest.removesuffix("/")):
-            value = found[2] or found[3] or found[4] or ""
-            if found[4] or re.search(r"&(?!#?\w+;)", value):
-                self._note(f"the value of {found[1]} needs quotation marks, and &amp; for &")
-            # Not html.unescape, which would read the "&copy" of a URL's query as a character.
-            attributes[found[1]] = re.sub(r"&#?\w+;", lambda e: html.unescape(e[0]), value)
-        written = "".join(f' {key}="{_escaped(value)}"' for key, value in attributes.items())
-        return f"<{name}{written}{lines}{'/' if is_void or rest.endswith('/') else ''}>"
-
-    def _note(self, message: str) -> None:
-        if (self._line, message) not in self.made[-5:]:
-            self.made.append((self._line, message))
-
-
-def _escaped(text: str) -> str:
-    return html.escape(re.sub(r"[\n\r\x0b\x0c\x1c-\x1f]", " ", only_text(text)))

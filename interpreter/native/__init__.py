@@ -1,4 +1,4 @@
-"""Native builds of the modules that every turn runs through.
+"""Native builds of the modules that every turn, and every rule compiled, runs through.
 
 Where there is a C compiler, installation puts mypyc's builds of them in this folder. They are used
 only if they were built from the sources as they are now, so an edit never meets a stale binary.
@@ -16,12 +16,14 @@ _HERE = Path(__file__).parent
 _ROOM = __name__.rpartition(".")[0]
 
 # Within the interpreter. No two may end in the same name.
-COMPILED = (
-    "changes engine local markup turn aiml.matcher aiml.rules aiml.tags.choices aiml.tags.history "
-    "aiml.tags.memory aiml.tags.reductions aiml.tags.table aiml.tags.text"
-).split()
+COMPILED = [
+    *"builder changes engine local markup turn".split(),
+    *(f"aiml.{name}" for name in "compiler nodes patterns reader scanner simple xml_tree".split()),
+    *(f"aiml.{name}" for name in "matcher rules trie".split()),
+    *(f"aiml.tags.{name}" for name in "choices history memory reductions table text".split()),
+]
 # Not compiled, but their constants and types are built into those that are.
-_BUILT_IN = ("aiml.patterns", "aiml.trie", "brain", "reply")
+_BUILT_IN = ("brain", "outcome", "reply")
 
 
 def source_of(module: str) -> Path:

@@ -1,8 +1,14 @@
 import random
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 from dinah.interpreter import Bot, BotError
+from dinah.interpreter.aiml.reader import CategoryReader
+from dinah.interpreter.aiml.scanner import Piece
+from dinah.interpreter.aiml.simple import read_simple
+from dinah.interpreter.aiml.xml_tree import XmlReader
 from dinah.interpreter.engine import Engine
 from support.bots import aiml, category, talk, write_bot
 
@@ -89,6 +95,18 @@ def test_entities_are_never_expanded(tmp_path):
     folder = write_bot(tmp_path / "bot", {"a.aiml": doctype + aiml({"X": "&a;&b;", "Y": "fine"})})
     assert [rule.pattern for rule in Engine.load(folder).brain.rules()] == ["Y"]
     assert all("never expanded" in problem.message for problem in Engine.load(folder).problems())
+
+
+TEXTS = st.lists(st.sampled_from([*"a *'\"", "  ", "<star/>"]), min_size=1, max_size=6).map("".join)
+
+
+@given(TEXTS, TEXTS, st.sampled_from(["{}", "<srai>{}</srai>"]), st.none() | st.just("T"))
+def test_the_shortcut_for_simple_categories_agrees_with_the_parser(pattern, text, form, topic):
+    piece = Piece(category(pattern, form.format(text)), 7, topic, [])
+    simple = read_simple(piece)
+    assume(simple is not None)
+    element = XmlReader(100).read(piece, set(), pytest.fail)
+    assert [simple] == list(CategoryReader(pytest.fail).read(element, topic))
 
 
 LESSON = category("<eval><star/></eval>", '<eval><get name="x"/></eval>')
