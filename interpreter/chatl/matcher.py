@@ -79,6 +79,8 @@ class Matcher:
     def _passes(self, test: str, value: str) -> bool:
         if test == "current":
             return self._is_current
+        if test == "last":
+            return self._reading.is_last
         grammar = self._reading.grammar
         if test == "tense":
             return grammar.tense == value

@@ -15,7 +15,7 @@ SET = "set"
 PART = "part"
 # (SYMBOL, "+"), which takes no word: it stands between two.
 SYMBOL = "symbol"
-# (TEST, "tense", "past"), (TEST, "type", "what") or (TEST, "current", "")
+# (TEST, "tense", "past"), (TEST, "type", "what"), (TEST, "current", "") or (TEST, "last", "")
 TEST = "test"
 # These have nothing after their kind. STAR takes the fewest words, and REST all that are left.
 NUMBER, SUBJECT, START, END = "number", "subject", "start", "end"

@@ -12,6 +12,8 @@ from .nodes import ALL, ANY, GAP, NOT, REST, ROW, SET, STAR, WORD, Node, ScriptE
 _TOKEN = re.compile(r'[()\[\]"]|[^\s()\[\]"]+')
 _TYPOGRAPHY = str.maketrans("“”„‘’", '"""\'\'')
 _OPERATORS = ("AND", "THEN", "NEXT")
+# Each level takes up to ten of Python's frames.
+_MOST_DEPTH = 50
 _LONGEST_PHRASE = 50
 _CLOSERS = {"(": ")", "[": "]", '"': '"'}
 SET_NAME = re.compile(r"~[^\s~%*'\"()\[\],]+")
@@ -24,6 +26,7 @@ _SIGNS: dict[str, Node] = {
     "%number": (nodes.NUMBER,),
     "%subject": (nodes.SUBJECT,),
     "%current": (nodes.TEST, "current", ""),
+    "%last": (nodes.TEST, "last", ""),
     **{f"%{part}": (nodes.PART, part) for part in ("noun", "verb", "adjective", "adverb")},
     **{f"%tense={tense}": (nodes.TEST, "tense", tense) for tense in ("past", "present", "future")},
     **{f"%type={kind}": (nodes.TEST, "type", kind) for kind in ("question", "statement")},
@@ -38,13 +41,11 @@ _SIGNS: dict[str, Node] = {
 class PatternReader:
     """Reads text that is one pair of parentheses. Raises ScriptError."""
 
-    def __init__(
-        self, text: str, normalizer: Normalizer, most_depth: int, warn: Callable[[str], None]
-    ) -> None:
+    def __init__(self, text: str, normalizer: Normalizer, warn: Callable[[str], None]) -> None:
         tokens = _TOKEN.findall(text.translate(_TYPOGRAPHY))
         self._tokens = [token for token in reversed(tokens) if token != ","]
         self._normalizer = normalizer
-        self._depth_left = self._most_depth = most_depth
+        self._depth_left = _MOST_DEPTH
         self._warn = warn
 
     def pattern(self) -> Node:
@@ -110,7 +111,7 @@ class PatternReader:
     def _group(self, opener: str) -> Node:
         self._depth_left -= 1
         if self._depth_left < 0:
-            raise ScriptError(f"the pattern is nested more than {self._most_depth} deep")
+            raise ScriptError(f"the pattern is nested more than {_MOST_DEPTH} deep")
         parts = []
         while not self._takes(_CLOSERS[opener]):
             if self._peek() == "" or (self._peek() == ")" and opener != "("):

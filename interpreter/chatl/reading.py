@@ -27,6 +27,7 @@ class Reading:
         self.words = words = sentence.words
         self.spend = turn.spend
         self.spend(10 + _STEPS_PER_WORD * len(words))
+        self.is_last = turn.position == len(turn.sentences) - 1
         self.everywhere = (2 << len(words)) - 1
         known = [library.word(word) for word in words]
         self._entries = [word.entry for word in known]

@@ -83,7 +83,7 @@ class Script:
         def warn(message: str) -> None:
             self._report(line, "warning", message, "pattern")
 
-        return PatternReader(text, self._builder.normalizer, self._most_depth, warn)
+        return PatternReader(text, self._builder.normalizer, warn)
 
     def _declare(self, line: Line) -> None:
         is_topic = line.label == "topic"

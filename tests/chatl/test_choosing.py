@@ -73,6 +73,11 @@ def test_follow_ups_in_an_input_of_several_sentences(bot):
     ]
 
 
+def test_a_rule_can_ask_whether_its_sentence_is_the_last(tmp_path):
+    bot = load_script(tmp_path, "topic: ~T (ok)\nu: (%last) Done.\nu: (ok) And?")
+    assert talk(bot, "OK. OK.", "OK") == ["And? Done.", "Done."]
+
+
 def test_gambits_are_used_up_for_each_client_and_grunts_are_not(bot):
     assert talk(bot, "tea", "coffee", "oh", "tea", "oh") == [
         "Hm. Tea came from China.",

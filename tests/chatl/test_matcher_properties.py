@@ -64,10 +64,11 @@ def first_captures(terms, words, at):
 def match(tmp_path_factory):
     files = {"bot.chatl": "synonym: ~set (p q_r)"}
     engine = Engine.load(write_bot(tmp_path_factory.mktemp("bot"), files))
-    library, turn = Library(engine.brain), SimpleNamespace(spend=lambda steps: None)
+    library = Library(engine.brain)
+    turn = SimpleNamespace(spend=lambda steps: None, position=0, sentences=[])
 
     def match(pattern, words):
-        node = PatternReader(f"({pattern})", engine.normalizer, 100, print).pattern()
+        node = PatternReader(f"({pattern})", engine.normalizer, print).pattern()
         reading = Reading(engine.normalizer.phrase(" ".join(words)), library, turn)
         matcher, needed = Matcher(reading, False), triggers(node)
         is_offered = needed is None or not needed.isdisjoint(reading.keys)

@@ -76,7 +76,7 @@ def test_samples_belong_to_the_next_rule(tmp_path):
         ("topic: U (tea)", "error", "needs a name that starts with ~"),
         ("synonym: ~s (a AND b)", "error", "a list holds only words"),
         ("synonym: ~s (a) b", "error", "'b' is extra"),
-        ("u: " + "(" * 5000 + ")" * 5000, "error", "nested more than 100 deep"),
+        ("u: " + "(" * 5000 + ")" * 5000, "error", "nested more than 50 deep"),
         ("u: (tea) " + "^get(" * 5000, "error", "nested more than 100 deep"),
         ("u: (tea)", "warning", "the rule says nothing"),
         ("u: (tea NEXT *) *2", "warning", "*2 is always empty"),
@@ -95,6 +95,11 @@ def test_a_fault_is_reported_and_costs_only_its_own_line(tmp_path, line, severit
     assert problem[:3] == ("bot.chatl", 3, severity)
     assert message in problem.message
     assert talk(load_script(tmp_path, source), "first", "last") == ["One.", "Two."]
+
+
+def test_the_deepest_pattern_works(tmp_path):
+    pattern = "(a b AND c THEN NOT NOT " * 49 + "d" + ")" * 49
+    assert talk(load_script(tmp_path, f"topic: ~T (b)\nu: ({pattern}) Yes."), "b c d") == ["Yes."]
 
 
 def test_faults_at_the_ends_of_a_file(tmp_path):
