@@ -1,10 +1,11 @@
 """Replies per CPU second on ALICE, in process: Dinah beside python-aiml."""
 
-import gc
+import multiprocessing
 import random
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import common
@@ -19,15 +20,28 @@ NEAR_MISS_RULES = """<aiml>
 <category><pattern>*</pattern><template>miss</template></category>
 </aiml>"""
 
-Respond = Callable[[str], object]
+_respond: Callable[[str], object]
 
 
-def side_by_side(ours: Respond, theirs: Respond, lines: list[str]) -> tuple[float, float]:
+def _load(seed: int | None) -> None:
+    global _respond
+    _respond = common.load_peer().respond if seed is None else Bot.load("alice", seed).respond
+
+
+def _seconds(lines: list[str]) -> float:
+    return len(lines) / common.per_cpu_second(_respond, lines)
+
+
+def engine_process(seed: int | None) -> ProcessPoolExecutor:
+    """Dinah with this seed, or the peer, alone in a process: neither walks the other's heap."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _load, (seed,))
+
+
+def side_by_side(engines: list[ProcessPoolExecutor], lines: list[str]) -> tuple[float, float]:
     seconds = [0.0, 0.0]
     for start in range(0, len(lines), CHUNK):
-        chunk = lines[start : start + CHUNK]
-        for side, respond in enumerate((ours, theirs)):
-            seconds[side] += len(chunk) / common.per_cpu_second(respond, chunk)
+        for side, engine in enumerate(engines):
+            seconds[side] += engine.submit(_seconds, lines[start : start + CHUNK]).result()
     return len(lines) / seconds[0], len(lines) / seconds[1]
 
 
@@ -48,21 +62,19 @@ def main() -> None:
     options = parser.parse_args()
     lines = common.read_inputs(options.inputs)
     print("Dinah runs", "with native modules" if native.is_active() else "as plain Python")
-    peer = common.load_peer()
-    gc.freeze()  # Or Dinah would pay for the collector's walks through the peer's rules.
+    distinct = list({line.casefold().rstrip(".?!"): line for line in lines}.values())
     rates: dict[str, list[tuple[float, float]]] = {}
-    for number in range(options.rounds):
-        distinct = list({line.casefold().rstrip(".?!"): line for line in lines}.values())
-        random.Random(number).shuffle(distinct)
-        seen, unseen = distinct[::2], distinct[1::2]
-        fresh, running = Bot.load("alice", seed=number), Bot.load("alice", seed=number)
-        common.per_cpu_second(running.respond, seen)
-        for name, bot, inputs in (
-            ("just loaded", fresh, lines),
-            ("rules already in memory", fresh, lines),
-            ("lines never seen before", running, unseen),
-        ):
-            rates.setdefault(name, []).append(side_by_side(bot.respond, peer.respond, inputs))
+    with engine_process(None) as peer:
+        for number in range(options.rounds):
+            random.Random(number).shuffle(distinct)
+            with engine_process(number) as fresh, engine_process(number) as running:
+                running.submit(_seconds, distinct[::2]).result()
+                for name, ours, inputs in (
+                    ("just loaded", fresh, lines),
+                    ("rules already in memory", fresh, lines),
+                    ("lines never seen before", running, distinct[1::2]),
+                ):
+                    rates.setdefault(name, []).append(side_by_side([ours, peer], inputs))
     for name, pairs in rates.items():
         ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
         detail = f"{ours:,.0f} against {theirs:,.0f}"

@@ -21,6 +21,17 @@ class Sentence(msgspec.Struct, array_like=True, gc=False):
     def normalized(self) -> str:
         return " ".join(self.words)
 
+    def word_spans(self) -> list[int]:
+        """`spans`, worked out if need be."""
+        if self.spans:
+            return self.spans
+        words, spans = find_words(self.text, CONTRACTIONS)
+        if words != self.words:
+            spans = find_words(self.text, {})[1]
+        if self.spans is not None:
+            self.spans = spans
+        return spans
+
     def spelled(self, start: int, stop: int) -> str:
         """The client's own spelling of `words[start:stop]`."""
         spans = self.spans
@@ -29,8 +40,13 @@ class Sentence(msgspec.Struct, array_like=True, gc=False):
         if start >= min(stop, len(self.words)):
             return ""
         if not spans:
-            words, spans = find_words(self.text, CONTRACTIONS)
-            self.spans = spans = spans if words == self.words else find_words(self.text, {})[1]
+            # Most wildcards take plain words at one end, which need no spans.
+            pieces, after = self.text.split(), start - len(self.words)
+            if " ".join(pieces[after:]).upper().split() == self.words[after:]:
+                return " ".join(pieces[after:][: stop - start])
+            if " ".join(pieces[:stop]).upper().split() == self.words[:stop]:
+                return " ".join(pieces[start:stop])
+            spans = self.word_spans()
         # The words of a contraction share one span. Part of one has no spelling of its own.
         if start and spans[2 * start] == spans[2 * start - 2]:
             return f"{self.words[start].lower()} {self.spelled(start + 1, stop)}".rstrip()

@@ -96,15 +96,7 @@ class Reading:
 
     @cached_property
     def _spans(self) -> list[int]:
-        self.sentence.spelled(0, 1)  # A sentence finds its spans on first need.
-        spans = self.sentence.spans
-        if spans is None:
-            spans, end = [], 0
-            for word in self.sentence.text.split():
-                start = self.sentence.text.index(word, end)
-                end = start + len(word)
-                spans += start, end
-        return spans
+        return self.sentence.word_spans()
 
     @cached_property
     def _gaps(self) -> list[str]:

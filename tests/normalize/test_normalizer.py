@@ -1,8 +1,11 @@
+from copy import copy
+from itertools import combinations
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dinah.normalize import Normalizer, english
+from dinah.normalize import Normalizer, Sentence, english
 from dinah.normalize.substitutions import Substitutions, swapper
 from dinah.normalize.words import find_words, tidy
 
@@ -119,6 +122,12 @@ def test_the_quick_paths_agree_with_the_general_one(text):
     ]
     sentences = [sentence for sentence in NORMALIZER.sentences(text) if sentence.words]
     assert [(sentence.words, tidy(sentence.text)) for sentence in sentences] == general
+    for sentence in sentences:
+        exact = Sentence(
+            sentence.words, sentence.text, "", find_words(sentence.text, english.CONTRACTIONS)[1]
+        )
+        for span in combinations(range(len(sentence.words) + 1), 2):
+            assert tidy(copy(sentence).spelled(*span)) == tidy(exact.spelled(*span))
     last = NORMALIZER.last_sentence(text)
     assert (last and last.words) == (general[-1][0] if general else None)
 
