@@ -1,4 +1,4 @@
-"""Builds the interpreter's hot modules with mypyc where that works. See interpreter/native."""
+"""Builds the hot modules with mypyc where that works. See normalize/native."""
 
 import os
 import runpy
@@ -9,8 +9,8 @@ from pathlib import Path
 from setuptools import setup
 
 ROOMS = ("normalize", "knowledge", "interpreter")
-NATIVE = Path("interpreter/native")
-PACKAGE = "dinah.interpreter.native"
+NATIVE = Path("normalize/native")
+PACKAGE = "dinah.normalize.native"
 SCRATCH = Path("build/mypyc")
 
 

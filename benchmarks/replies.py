@@ -10,7 +10,8 @@ from pathlib import Path
 
 import common
 
-from dinah.interpreter import Bot, native
+from dinah.interpreter import Bot
+from dinah.normalize import native
 
 # The engines take turns this many lines at a time, so that a slow moment hits both.
 CHUNK = 1000

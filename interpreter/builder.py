@@ -43,7 +43,7 @@ class BrainBuilder:
         self._file_deflects = cache(self._is_deflecting_file)
         # A language may add tables of its own.
         self.db = sqlite3.connect(path)
-        self.db.executescript("PRAGMA journal_mode = OFF;" + SCHEMA)
+        self.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;" + SCHEMA)
 
     def text(self, source: Source) -> str:
         return decode(source.data, self._encoding)

@@ -15,7 +15,8 @@ NOT_SOURCE = (".*", "__pycache__", "*.egg-info", "*.so", "build", "dinah-data")
 # -S leaves out the checkout's own installation; its libraries come back through PYTHONPATH.
 PYTHON = [sys.executable, "-P", "-S", "-c"]
 ASK = """
-from dinah.interpreter import Bot, native
+from dinah.interpreter import Bot
+from dinah.normalize import native
 print(native.is_active(), "Ann" in Bot.load("dinah").respond("Call me Ann").text)
 """
 

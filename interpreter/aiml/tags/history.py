@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable
 
+from ....normalize.spelling import spelled
 from ...markup import collapse
 from ..matcher import INPUT, THAT, TOPIC, Match
 from ..nodes import Attributes, Nodes
@@ -18,7 +19,7 @@ def captured(match: Match, span: tuple[int, int]) -> str:
         return match.aiml.properties.get("nullstar", "")
     if len(sentence.text) > 255:
         match.turn.spend(len(sentence.text) >> 5)
-    return sentence.spelled(span[0], span[1]) if sentence.words else sentence.text
+    return spelled(sentence, span[0], span[1]) if sentence.words else sentence.text
 
 
 def captures(match: Match) -> list[str]:

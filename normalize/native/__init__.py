@@ -3,6 +3,8 @@
 Where there is a C compiler, installation puts mypyc's builds of them in this folder. They are used
 only if they were built from the sources as they are now, so an edit never meets a stale binary.
 Without them, or with DINAH_PURE set, the same sources run as plain Python.
+
+This lives in the lowest room because it must be in place before any of them is imported.
 """
 
 import hashlib
@@ -13,27 +15,29 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 
 _HERE = Path(__file__).parent
-_ROOM = __name__.rpartition(".")[0]
+_PREFIX = "dinah."
 
-# Within the interpreter. No two may end in the same name.
-COMPILED = [
-    *"builder changes engine local markup turn".split(),
-    *(f"aiml.{name}" for name in "compiler nodes patterns reader scanner simple xml_tree".split()),
-    *(f"aiml.{name}" for name in "matcher rules trie".split()),
-    *(f"aiml.tags.{name}" for name in "choices history memory reductions table text".split()),
-]
-# Not compiled, but their constants and types are built into those that are.
-_BUILT_IN = ("brain", "outcome", "reply")
+# By package. No two may have the same name.
+_MODULES = {
+    "normalize": "normalizer person spelling splitting substitutions words",
+    "interpreter": "builder changes elements engine local markup rendering turn",
+    "interpreter.aiml": "compiler matcher nodes patterns reader rules scanner simple trie xml_tree",
+    "interpreter.aiml.tags": "choices history memory reductions table text",
+}
+COMPILED = [f"{package}.{name}" for package, names in _MODULES.items() for name in names.split()]
+# Not compiled, but their types are built into those that are.
+_BUILT_IN = ("normalize.sentence", "knowledge.records", "interpreter.brain", "interpreter.reply")
 
 
 def source_of(module: str) -> Path:
-    return _HERE.parent.joinpath(*module.split(".")).with_suffix(".py")
+    """Relative to the folder that holds the rooms."""
+    return Path(*module.split(".")).with_suffix(".py")
 
 
 def build_name() -> str:
     digest = hashlib.sha256()
     for module in (*COMPILED, *_BUILT_IN):
-        digest.update(source_of(module).read_bytes())
+        digest.update((_HERE.parent.parent / source_of(module)).read_bytes())
     return f"build_{digest.hexdigest()[:12]}"
 
 
@@ -44,7 +48,7 @@ def _binary(module: str) -> Path:
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if not name.startswith(_ROOM) or name[len(_ROOM) + 1 :] not in COMPILED:
+        if not name.startswith(_PREFIX) or name.removeprefix(_PREFIX) not in COMPILED:
             return None
         binary = str(_binary(name))
         return spec_from_file_location(name, binary, loader=ExtensionFileLoader(name, binary))
