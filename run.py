@@ -54,7 +54,7 @@ def main(arguments: "list[str]") -> None:
     if arguments[:1] == ["test"]:
         install(["alice", "redis", "test"])
         os.chdir(ROOT)
-        command = ["-m", "pytest", *arguments[1:]]
+        command = ["-m", "pytest", *(arguments[1:] or ["--numprocesses=auto", "--maxprocesses=4"])]
     else:
         install(["alice", "redis"])
         if not arguments or (arguments[0].startswith("-") and not is_about_dinah(arguments[0])):
