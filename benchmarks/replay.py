@@ -24,14 +24,16 @@ PEER_SAMPLE = 10_000
 
 
 def distinct(inputs: list[str]) -> Iterator[str]:
-    """Each is a real input with one word put in from another."""
+    """Each is a real input with a word or two put in from others."""
     chance = random.Random(1)
     vocabulary = sorted({word for line in inputs for word in line.split() if word.isalpha()})
     seen = set()
     for line in cycle(inputs):
         words = line.split()
         while (key := hash(line)) in seen:
-            words.insert(chance.randint(1, len(words)), chance.choice(vocabulary))
+            # Neither first nor after the end mark, so that it stays the same kind of sentence.
+            place = chance.randrange(len(words) > 1, len(words))
+            words.insert(place, chance.choice(vocabulary))
             line = " ".join(words)
         seen.add(key)
         yield line

@@ -1,6 +1,7 @@
 """Unanswered inputs, grouped by likeness, each group with the rules nearest to it."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 import msgspec
 
@@ -9,14 +10,14 @@ from .rules import RuleName, literal_words
 
 # The commonest are grouped; the long tail is only listed.
 GROUPED_INPUTS = 30_000
-_GROUPS_STARTED = 4_000
+_GROUPS_STARTED = 3_000
 MOST_GROUPS = 1_000
 NEAREST_RULES = 3
 _ALIKE = 0.55
 _NEAR = 0.35
 
 
-class Unanswered(msgspec.Struct):
+class Unanswered(msgspec.Struct, gc=False):
     # The commonest spelling.
     text: str
     count: int
@@ -42,9 +43,11 @@ class Group(msgspec.Struct):
 def rank_unanswered(counts: Mapping[tuple[str, str], int]) -> list[Unanswered]:
     """Spellings of the same words count as one input."""
     found: dict[str, Unanswered] = {}
-    for (normalized, text), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
-        found.setdefault(normalized or text, Unanswered(text, 0, normalized)).count += count
-    return sorted(found.values(), key=lambda item: (-item.count, item.normalized, item.text))
+    # Sorting is stable, so ties stay in alphabetical order.
+    for key in sorted(sorted(counts, key="\0".join), key=counts.__getitem__, reverse=True):
+        normalized, text = key
+        found.setdefault(normalized or text, Unanswered(text, 0, normalized)).count += counts[key]
+    return sorted(found.values(), key=attrgetter("count"), reverse=True)
 
 
 def group_unanswered(

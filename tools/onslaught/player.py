@@ -12,6 +12,8 @@ from .spool import fingerprint
 
 # What the clock reads for an entry with no time: noon UTC on 1 January 2025.
 UNTIMED = 1_735_732_800.0
+# Shared, since a turn never changes the record that it is given.
+_FRESH = ClientRecord()
 
 
 @lru_cache(maxsize=4)
@@ -41,7 +43,7 @@ class Player:
     def record(self, entry: Entry) -> ClientRecord:
         """What the bot remembers just before this entry."""
         if not entry.client:
-            return ClientRecord()
+            return _FRESH
         key = entry.bot, entry.client
         record = self._records.get(key)
         # A first turn in the middle of a log means that the client was forgotten.

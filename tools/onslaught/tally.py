@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import msgspec
 
+from ...interpreter.brain import Rule
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from .changes import Changes
@@ -76,15 +77,16 @@ class Tally:
             return
 
         # A word counts as matched if the pattern of any rule that fired spells it out.
-        left = [word for sentence in outcome.sentences for word in sentence.words]
-        words, fired = len(left), self.fired
+        words = outcome.sentences[0].words
+        if len(outcome.sentences) > 1:
+            words = [word for sentence in outcome.sentences for word in sentence.words]
+        left, fired = set(words), self.fired
+        repeats = len(words) - len(left)
         for rule in outcome.rules:
             fired[rule.id] += count
-            if left:
-                for word in _spelled_out(rule):
-                    if word in left:
-                        left.remove(word)
-        self.matched[words, words - len(left)] += count
+            left -= _spelled_out(rule)
+        unmatched = sum(map(left.__contains__, words)) if repeats else len(left)
+        self.matched[len(words), len(words) - unmatched] += count
         for rule in direct_rules(outcome):
             self.direct[rule.id] += count
 
@@ -113,7 +115,9 @@ class Tally:
         self.changes.merge(other.changes)
 
 
-_spelled_out = lru_cache(maxsize=50_000)(literal_words)
+@lru_cache(maxsize=50_000)
+def _spelled_out(rule: Rule) -> frozenset[str]:
+    return frozenset(literal_words(rule))
 
 
 def _costly(turn: Turn, outcome: Outcome) -> CostlyTurn:
