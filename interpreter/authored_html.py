@@ -1,9 +1,14 @@
 """Reading the HTML that an author wrote in running text."""
 
+import re
+from html import escape
 from html.parser import HTMLParser
 
 from ..normalize.words import only_text
 from .markup import closing, opening
+
+# Each makes the parser raise: a bad "<![", and a reference with thousands of digits.
+_UNREADABLE = re.compile(r"<(?=!\[)|&(?=#\d{32})")
 
 
 class _Reader(HTMLParser):
@@ -26,6 +31,6 @@ def from_html(source: str) -> str:
     if "<" not in source and "&" not in source:
         return source
     reader = _Reader()
-    reader.feed(only_text(source).replace("<![", "&lt;!["))  # A bad "<![" makes the parser raise.
+    reader.feed(_UNREADABLE.sub(lambda sign: escape(sign[0]), only_text(source)))
     reader.close()
     return "".join(reader.pieces)

@@ -11,11 +11,12 @@ from typing import Any
 
 import msgspec
 
-from ..knowledge.encoding import declared_codec, decode
+from ..knowledge.encoding import DEFAULT_FALLBACK, declared_codec, decode, is_legacy
 from ..knowledge.problems import Problem, Severity
+from ..knowledge.scripts import likely_codec
 from ..knowledge.settings import BotSettings
 from ..knowledge.sources import Source
-from ..knowledge.tables import read_tables
+from ..knowledge.tables import read_tables, table_kind
 from .brain import SCHEMA, Rule, make_normalizer
 
 
@@ -32,9 +33,7 @@ class BrainBuilder:
         self._rule_ends = array("Q", [0])
         self._removed: set[int] = set()
         self._samples: list[tuple[str, str, int]] = []
-        # Side files cannot declare an encoding, and were most likely saved as the rules were.
-        declared = (declared_codec(source.data) for source in sources)
-        self._encoding = settings.encoding or next(filter(None, declared), "")
+        self._encoding = settings.encoding or self._likely_encoding()
         self.tables = read_tables(sources, self._encoding, self.problems.append)
         self.tables.properties |= {k.lower(): str(v) for k, v in settings.properties.items()}
         self.tables.defaults |= {key: str(value) for key, value in settings.defaults.items()}
@@ -116,6 +115,25 @@ class BrainBuilder:
     def close(self) -> None:
         self._packed_rules.close()
         self.db.close()
+
+    def _likely_encoding(self) -> str:
+        """Side files cannot declare an encoding, and were most likely saved as the rules were."""
+        for source in self.sources:
+            # A declaration of Latin-1 is often only copied from another bot.
+            if (codec := declared_codec(source.data)) and codec != DEFAULT_FALLBACK:
+                return codec
+        unknown = [
+            source
+            for source in self.sources
+            if (".aiml" in source.path.suffixes or table_kind(source))
+            and not declared_codec(source.data)
+            and is_legacy(source.data)
+        ]
+        codec = likely_codec(b"\n".join([source.data for source in unknown]))
+        if codec:
+            message = f"not Unicode, and read as {codec} by its look; set `encoding` in bot.toml"
+            self.report(unknown[0].name, 1, "warning", message, "encoding")
+        return codec or ""
 
     def _is_deflecting_file(self, file: str) -> bool:
         names = (file.lower(), file.lower().rpartition("/")[2])

@@ -1,5 +1,6 @@
 """One turn in progress: the draft of the record, the budget, chance, and recursion."""
 
+import re
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, Final, Literal, TypeVar
@@ -9,7 +10,7 @@ import msgspec
 
 from ..knowledge.records import ClientRecord, LearnedRule, merge_learned
 from ..normalize import Sentence
-from ..normalize.words import only_text
+from ..normalize.words import UNSPACED, only_text
 from .brain import Rule
 from .markup import OPEN, plain
 from .outside import Answers, Call, NeedsAnswer
@@ -24,6 +25,17 @@ Option = TypeVar("Option")
 _STEPS_PER_SENTENCE: Final = 10
 # Few sound turns go this deep, so looking for a cycle from here on costs the others nothing.
 _SUSPICIOUS_DEPTH: Final = 8
+_SHORT_TEXT: Final = 40
+# Each of these may be a word of its own, or the end of a sentence.
+_DEAR_CHARACTER: Final = re.compile(rf"[^\w ]|[{UNSPACED}\ufb50-\ufdff]")
+
+
+def reading_cost(text: str) -> int:
+    """The steps that finding a text's words takes."""
+    size = len(text)
+    if size <= _SHORT_TEXT:
+        return size >> 1
+    return (size >> 1 if text.isascii() else size) + 5 * len(_DEAR_CHARACTER.findall(text))
 
 
 class OutOfBudget(Exception):
@@ -137,7 +149,7 @@ class Turn:
 
     def reduce(self, text: str) -> str:
         """The whole bot's answer to a text: `srai`, `sr()` and `^respond`."""
-        self.steps -= len(text) >> 1
+        self.steps -= reading_cost(text)
         if self.steps < 0:
             self.spend(0)
         sentences = self.engine.normalizer.sentences(text if text.isascii() else plain(text))

@@ -20,6 +20,8 @@ _SUPERSETS = {
     "shift_jis": "cp932",
     "euc_kr": "cp949",
 }
+# Names that Java knows and Python does not.
+_ALIASES = {"windows-31j": "cp932", "x-sjis": "cp932", "x-euc-jp": "euc_jp", "windows-874": "cp874"}
 _LEGACY = ("cp", "iso", "gb", "big5", "euc", "koi8", "mac", "shift", "tis")
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 _NON_ASCII = re.compile("[\x80-\udbff\ue000-\U0010ffff]")
@@ -34,7 +36,7 @@ def decode(data: bytes, fallback: str = DEFAULT_FALLBACK) -> str:
 def legacy_codec(name: str) -> str | None:
     """Python's name for a legacy character set, or None if `name` is not one."""
     try:
-        codec = codecs.lookup(name).name
+        codec = codecs.lookup(_ALIASES.get(name.lower(), name)).name
     except (LookupError, ValueError):
         return None
     return _SUPERSETS.get(codec, codec) if codec.startswith(_LEGACY) else None
@@ -57,6 +59,15 @@ def wide_codec(data: bytes) -> str | None:
     return None
 
 
+def is_legacy(data: bytes) -> bool:
+    """Whether a file is not Unicode, rather than UTF-8 with a few stray bytes."""
+    if data.isascii() or data.startswith(codecs.BOM_UTF8) or wide_codec(data):
+        return False
+    text = data.decode(errors="surrogateescape")
+    strays = sum(map(len, _STRAY_BYTES.findall(text)))
+    return strays > 0 and len(_NON_ASCII.findall(text)) < strays
+
+
 def _decode(data: bytes, fallback: str) -> str:
     if wide := wide_codec(data):
         return data.decode(wide, "replace")
@@ -65,9 +76,7 @@ def _decode(data: bytes, fallback: str) -> str:
     except UnicodeDecodeError:
         text = data.decode(errors="surrogateescape")
     codec = declared_codec(data) or legacy_codec(fallback) or DEFAULT_FALLBACK
-    if len(_NON_ASCII.findall(text)) < sum(map(len, _STRAY_BYTES.findall(text))) and not (
-        data.startswith(codecs.BOM_UTF8)
-    ):
+    if is_legacy(data):
         return data.decode(codec, "replace")
     # UTF-8 into which someone pasted a few legacy bytes.
     return _STRAY_BYTES.sub(

@@ -129,6 +129,14 @@ def _read_folder(root: Path) -> Iterator[tuple[str, bytes]]:
                 yield str(inside), path.read_bytes()
 
 
+def _entry_name(name: str) -> str:
+    """Many archivers write UTF-8 without saying so, and zipfile then reads code page 437."""
+    try:
+        return name.encode("cp437").decode()
+    except UnicodeError:
+        return name
+
+
 def _read_zip(location: Path) -> dict[str, bytes]:
     import lzma
     import zipfile
@@ -140,7 +148,7 @@ def _read_zip(location: Path) -> dict[str, bytes]:
             # zipfile unpacks no more than an entry declares.
             _check_size(location, sum(entry.file_size for entry in archive.infolist()))
             for entry in archive.infolist():
-                path = PurePosixPath(entry.filename.replace("\\", "/"))
+                path = PurePosixPath(_entry_name(entry.filename).replace("\\", "/"))
                 if ".." in path.parts or PureWindowsPath(path).anchor:
                     raise BotError(f"{location}: the entry {entry.filename!r} leaves the folder")
                 if _is_wanted(path) and not entry.filename.endswith(("/", "\\")):

@@ -2,11 +2,11 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from ..normalize.substitutions import LONGEST_PHRASE
+from ..normalize.words import composed
 from .encoding import decode
 from .problems import Problem
 from .sources import Source
@@ -29,7 +29,7 @@ _BY_STEM = {
     **dict.fromkeys(SUBSTITUTION_TABLES, "substitution"),
 }
 _JSON_START = re.compile(r'\s*(?:\[\s*(?:["\[\]]|$)|\{\s*["}])')
-_JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*|[][\n"]')
+_JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\\"|-?\d[\d.]*|[][\n"]')
 _QUOTED_PAIR = re.compile(r'"(.*?)"\s*,\s*"(.*?)"?')
 
 
@@ -54,7 +54,7 @@ def read_tables(sources: list[Source], fallback_encoding: str, report: Report) -
     for source in sources:
         if not (kind := table_kind(source)):
             continue
-        name = unicodedata.normalize("NFC", source.path.stem)
+        name = composed(source.path.stem)
         rows = _rows(source, kind, decode(source.data, fallback_encoding), report)
         if kind == "set":
             tables.sets.setdefault(name, []).extend(" ".join(row) for _, row in rows)
@@ -81,7 +81,7 @@ def _rows(source: Source, kind: str, text: str, report: Report) -> Rows:
 
 
 def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return composed(text.encode(errors="replace").decode())
 
 
 def _pairs(source: Source, kind: str, rows: Rows, report: Report) -> Iterator[tuple[str, str]]:
@@ -113,7 +113,7 @@ def _json_rows(source: Source, text: str, report: Report) -> Rows:
         elif token == '"':
             message = "a quotation mark is not closed"
             report(Problem(source.name, line, "warning", message, "side file"))
-        else:
+        elif token != '\\"':  # Passed over, or each would start a search for a closing mark.
             row.append(_json_string(token))
             # A flat list has a member in each item, and an object a pair in every two.
             if len(row) == 2 if is_object else (depth == 1 and table_kind(source) == "set"):
@@ -139,6 +139,8 @@ def _line_rows(kind: str, text: str) -> Rows:
         if kind == "set":
             yield number, [line]
         elif kind == "substitution":
+            if line.count('"') >= 4 and line.endswith(('",', '";')):
+                line = line[:-1]
             if not line.endswith('"'):
                 line += " "  # Where the closing mark is missing, so is the space before it.
             pair = _QUOTED_PAIR.fullmatch(line[: 10 * LONGEST_PHRASE])

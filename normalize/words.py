@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 Contractions = Mapping[str, tuple[str, ...]]
 
@@ -22,6 +22,7 @@ _NOT_TEXT = re.compile(
 _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 # `re` is right about Latin letters and common punctuation. The rest needs `regex`.
 _BEYOND_LATIN = re.compile(r"[^\0-\u024f\u2010-\u2026€]")
+_PIECE = re.compile(r".{1,1000}\S{0,100}", re.DOTALL)
 _FOLDS = {
     # Joiners, variation selectors, and the optional vowel points of Arabic and Hebrew.
     **dict.fromkeys((0x200C, 0x200D, 0x640, 0x670, *range(0xFE00, 0xFE10), *range(0x64B, 0x653))),
@@ -39,20 +40,25 @@ def only_text(text: str) -> str:
     return text if text.isascii() and text.isprintable() else _NOT_TEXT.sub("", text)
 
 
+def composed(text: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
+    """Piece by piece, since a run of combining marks takes time by the square of its length."""
+    if len(text) <= 1000:
+        return unicodedata.normalize(form, text)
+    return "".join([unicodedata.normalize(form, piece) for piece in _PIECE.findall(text)])
+
+
 def tidy(text: str) -> str:
     """On one line, composed, and without what cannot be seen."""
     text = only_text(text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        text = composed(_INVISIBLE.sub("", text))
     return " ".join(text.split())
 
 
 def normal_form(word: str) -> str:
     if word.isascii():
         return word.upper()
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", word).upper()).translate(
-        _FOLDS
-    )
+    return composed(composed(word, "NFKC").upper(), "NFKC").translate(_FOLDS)
 
 
 @cache

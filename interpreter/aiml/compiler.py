@@ -17,6 +17,7 @@ from .patterns import (
     Key,
     is_catch_all,
     is_word,
+    missing_property,
     parse_pattern,
     punctuation_words,
     write_pattern,
@@ -80,6 +81,10 @@ class AimlCompiler:
             self._builder.rule_count += severity == "warning"
             self._builder.report(file, category.line, severity, message, kind)
 
+        for nodes in (category.pattern, category.that, category.topic):
+            if (name := missing_property(nodes, self._properties)) is not None:
+                message = f"there is no property named {name!r}, so this pattern never fires"
+                return skip("warning", message, "missing property")
         pattern = self._pattern(category.pattern)
         that, topic = (
             self._context(self._last_sentence(category.that)),

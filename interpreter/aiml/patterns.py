@@ -58,6 +58,16 @@ def parse_pattern(
     return keys
 
 
+def missing_property(nodes: Nodes, properties: Mapping[str, str]) -> str | None:
+    """A property that the pattern needs. Without it, `_ <bot name="name"/>` would take anything."""
+    for node in nodes:
+        if not isinstance(node, str) and node[0] == "bot":
+            name: str = node[1]["name"]
+            if not properties.get(name, "").strip():
+                return name
+    return None
+
+
 def punctuation_words(text: str) -> list[str]:
     """For a text with no words at all, such as ":-)" or "???"."""
     return [

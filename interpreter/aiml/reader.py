@@ -1,14 +1,14 @@
 """Making rules of a category's elements: checking their structure and sorting out their tags."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...knowledge.problems import did_you_mean
-from ...normalize.words import only_text
+from ...normalize.words import composed, only_text
 from ..markup import ALLOWED_HTML, HIDDEN_HTML, KEEP_SPACE
 from ..media import MEDIA, MEDIA_PARTS
+from .early_tags import modern_form
 from .nodes import TAGS, Attributes, Node, is_item
 from .scanner import Report
 from .xml_tree import Element
@@ -109,6 +109,11 @@ class CategoryReader:
 
     def _element(self, element: Element, place: _Place) -> list[Node]:
         """What stands for an element: one node, its content alone, or nothing."""
+        if not place.in_oob and (modern := modern_form(element)):
+            written = "".join(f' {key}="{value}"' for key, value in modern.attributes.items())
+            message = f"<{element.tag}> is older than AIML 1.0; read as <{modern.tag}{written}>"
+            self._warn(element, message, "repaired")
+            element = modern
         tag = self._classify(element, place)
         if tag is None:
             return []
@@ -205,7 +210,7 @@ class CategoryReader:
 
 def _text(text: str, keeps_space: bool) -> str:
     if not text.isascii():
-        text = unicodedata.normalize("NFC", only_text(text))
+        text = composed(only_text(text))
     if keeps_space:
         return text.translate(KEEP_SPACE)
     return _SPACE.sub(" ", text) if "  " in text or not text.isprintable() else text

@@ -6,13 +6,15 @@ from html.entities import html5
 
 from ...normalize.words import only_text
 from ..markup import VOID_HTML
-from .scanner import Piece
+from .scanner import Piece, unescaped
 
 _SLIP = re.compile(
     r"(?P<section><!--|<!\[CDATA\[)"
     r"|<(?P<end>/?)(?P<name>[^\W\d][\w:.-]*+)(?P<rest>(?:[\s/][^<>]*+)?)>"
     r"|&(?P<entity>#?\w{1,32};)?|<(?!\?)|\]\]>|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 )
+# A script is not XML, and is never run.
+_SCRIPT = re.compile(r"(<(javascript|script)\b[^<>]*+(?<!/)>)(.*?)(</\2\s*>|\Z)", re.I | re.S)
 _ATTRIBUTE = re.compile(r"""([^\W\d][\w:.-]*+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
 _XML_ENTITIES = ("amp;", "lt;", "gt;", "quot;", "apos;")
 
@@ -30,7 +32,7 @@ class Repairs:
         self.made: list[tuple[int, str]] = []
         self._entities = entities
         self._line = piece.line
-        source, pieces, position = piece.xml, [], 0
+        source, pieces, position = _SCRIPT.sub(_emptied, piece.xml), [], 0
         while slip := _SLIP.search(source, position):
             pieces.append(source[position : slip.start()])
             self._line += pieces[-1].count("\n")
@@ -83,14 +85,17 @@ class Repairs:
             value = found[2] or found[3] or found[4] or ""
             if found[4] or re.search(r"&(?!#?\w+;)", value):
                 self._note(f"the value of {found[1]} needs quotation marks, and &amp; for &")
-            # Not html.unescape, which would read the "&copy" of a URL's query as a character.
-            attributes[found[1]] = re.sub(r"&#?\w+;", lambda e: html.unescape(e[0]), value)
+            attributes[found[1]] = unescaped(value)
         written = "".join(f' {key}="{_escaped(value)}"' for key, value in attributes.items())
         return f"<{name}{written}{lines}{'/' if is_void or rest.endswith('/') else ''}>"
 
     def _note(self, message: str) -> None:
         if (self._line, message) not in self.made[-5:]:
             self.made.append((self._line, message))
+
+
+def _emptied(script: re.Match[str]) -> str:
+    return script[1] + "\n" * script[3].count("\n") + script[4] if script[4] else script[0]
 
 
 def _escaped(text: str) -> str:

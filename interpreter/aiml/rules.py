@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from ...normalize import Sentence
 from ..brain import Rule
-from ..turn import OutOfBudget, Turn
+from ..turn import OutOfBudget, Turn, reading_cost
 from .learning import LearnedTries
 from .matcher import Match, walk
 from .nodes import height
@@ -104,7 +104,7 @@ class AimlRules:
             marks = punctuation_words(sentence.text)
             readings.append(Sentence(marks, " ".join(marks)))
         if _may_hold_symbol(sentence.text):
-            turn.spend(len(sentence.text) >> 1)
+            turn.spend(reading_cost(sentence.text))
             readings.append(self.normalizer.with_symbols(sentence.text))
         return readings
 
@@ -127,7 +127,7 @@ class AimlRules:
         text = turn.get("topic")
         if not text:
             return _UNKNOWN
-        turn.steps -= len(text) >> 1
+        turn.steps -= reading_cost(text)
         topic = self.normalizer.phrase(text)
         return topic if topic.words else _UNKNOWN
 

@@ -19,10 +19,12 @@ _LANDMARK = re.compile(
 )
 _SECTION_ENDS = {"<!--": "-->", "<![cdata[": "]]>"}
 _TOPIC_NAME = re.compile(r"""\bname\s*=\s*(?:"([^"]*)|'([^']*)|([^\s>]+))""", re.I)
+_TOPIC_NAME_TAG = re.compile(r"\s*<name>([^<]*)</name>", re.I)
+_REFERENCE = re.compile(r"&#?\w{1,32};")
 _RULE_PART = re.compile(r"<(pattern|template)\b", re.I)
 _ENTITY = re.compile(r"<!ENTITY\s+(?:%\s+)?([\w.-]+)", re.I)
 _TEMPLATE_END = re.compile(r".*</(?:\w+:)?template\s*>", re.I | re.S)
-_SAMPLE = re.compile(r"^\s*#![ \t]*(.*\S)", re.MULTILINE)
+_SAMPLE = re.compile(r"^[ \t]*#![ \t]*(.*\S)", re.MULTILINE)
 
 
 class Piece(NamedTuple):
@@ -33,6 +35,11 @@ class Piece(NamedTuple):
     topic: str | None
     # Inputs from the `<!-- #! ... -->` comments before it.
     samples: list[str]
+
+
+def unescaped(value: str) -> str:
+    """Not html.unescape alone, which would read the "&copy" of a URL's query as a character."""
+    return _REFERENCE.sub(lambda reference: html.unescape(reference[0]), value)
 
 
 class Scanner:
@@ -64,7 +71,7 @@ class Scanner:
             elif name == "topic":
                 if topic is not None and not is_end:
                     self._report(topic_line, "warning", "<topic> is not closed", "repaired")
-                topic, topic_line = None if is_end else self._topic_name(landmark[0], line), line
+                topic, topic_line = None if is_end else self._topic_name(landmark, line), line
         self._check_between(position, len(text))
         if topic is not None:
             self._report(topic_line, "warning", "<topic> is not closed", "repaired")
@@ -77,13 +84,12 @@ class Scanner:
         self._counted = position
         return self._line
 
-    def _topic_name(self, tag: str, line: int) -> str | None:
-        name = _TOPIC_NAME.search(tag)
+    def _topic_name(self, start: re.Match[str], line: int) -> str | None:
+        tag = start[0]
+        name = _TOPIC_NAME.search(tag) or _TOPIC_NAME_TAG.match(self._text, start.end())
         if name is None:
             self._report(line, "warning", "<topic> has no name, so it is ignored", "structure")
-        return (
-            None if name is None or tag.endswith("/>") else html.unescape(name[name.lastindex or 1])
-        )
+        return None if name is None or tag.endswith("/>") else unescaped(name[name.lastindex or 1])
 
     def _skip_section(self, start: re.Match[str]) -> int:
         """Where a comment or CDATA section ends. One that never does hides nothing."""

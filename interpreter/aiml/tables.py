@@ -9,7 +9,7 @@ from ...normalize.person import swap_person
 from ...normalize.substitutions import Substitutions, swapper
 from ..brain import Brain
 from . import builtin_maps
-from .patterns import Key, set_key
+from .patterns import LONGEST_PATTERN, Key, set_key
 
 BUILT_IN_SETS = ("number",)
 _NUMBERS = set_key("number")
@@ -29,6 +29,8 @@ def compile_tables(
         # Whether each run of words is a member, or only the start of one.
         starts: dict[str, bool] = {}
         for words in map(normalizer.words, members):
+            if len(words) > LONGEST_PATTERN:
+                continue
             for length in range(1, len(words)):
                 starts.setdefault(" ".join(words[:length]), False)
             starts[" ".join(words)] = True

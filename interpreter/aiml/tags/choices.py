@@ -6,6 +6,7 @@ from typing import Any
 
 from ....normalize.words import find_words, tidy
 from ...markup import plain
+from ...turn import reading_cost
 from ..matcher import Match
 from ..nodes import Attributes, Nodes, cost, is_item, walk
 from .memory import reader
@@ -102,7 +103,7 @@ def _test(subject: Attributes, item: Attributes, aiml: Aiml) -> Test:
     def actual(match: Match) -> list[str]:
         value = read(match)
         if value and not value.isalnum():
-            match.turn.spend(2 + (len(value) >> 1))
+            match.turn.spend(2 + reading_cost(value))
         return _comparable(default if value is None else value)
 
     if not isinstance(written, str):

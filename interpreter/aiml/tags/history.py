@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ....normalize.spelling import spelled
 from ...markup import collapse
+from ...turn import reading_cost
 from ..matcher import INPUT, THAT, TOPIC, Match
 from ..nodes import Attributes, Nodes
 from .table import Aiml, Operation, Program, Run, attribute, operation
@@ -52,7 +53,7 @@ def _input(match: Match, number: int, _: int) -> str:
     for request, _reply in reversed(turn.record.history):
         if len(sentences) >= number:
             break
-        turn.spend(5 + (len(request) >> 1))
+        turn.spend(5 + reading_cost(request))
         sentences = match.aiml.normalizer.sentences(request) + sentences
     return sentences[-number].text if 0 < number <= len(sentences) else ""
 
@@ -69,7 +70,7 @@ def _that(match: Match, number: int, sentence: int) -> str:
     reply = _exchange(1)(match, number, 0)
     if not sentence:
         return reply
-    match.turn.spend(5 + (len(reply) >> 1))
+    match.turn.spend(5 + reading_cost(reply))
     sentences = [text for text, _ in match.aiml.normalizer.split(reply) if text]
     return sentences[-sentence] if sentence <= len(sentences) else ""
 

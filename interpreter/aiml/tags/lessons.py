@@ -2,9 +2,10 @@
 
 from ....knowledge.records import LearnedRule
 from ...markup import collapse, plain
+from ...turn import reading_cost
 from ..matcher import Match
 from ..nodes import Attributes, Node, Nodes, as_xml
-from ..patterns import LONGEST_PATTERN, parse_pattern, write_pattern
+from ..patterns import LONGEST_PATTERN, missing_property, parse_pattern, write_pattern
 from .table import Aiml, Operation, Program, content, operation, words
 
 
@@ -17,7 +18,7 @@ def _evaluated(nodes: Nodes, match: Match) -> list[Node]:
             result.append(node)
         elif node[0] == "eval":
             text = collapse(plain(content(node[2], match.aiml)(match)))
-            match.turn.spend(10 + len(text))
+            match.turn.spend(10 + 2 * reading_cost(text))
             result.append(["eval", {}, [text]])
         else:
             attributes = {
@@ -32,6 +33,9 @@ def _learning(offer_to_all: bool) -> Operation:
     def build(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
         def run(match: Match) -> str:
             for _, parts, template in _evaluated(children, match):
+                if any(missing_property(nodes, aiml.properties) for nodes in parts.values()):
+                    match.turn.note("not learned: the pattern needs a property that is not set")
+                    continue
                 pattern, that, topic = (
                     parse_pattern(parts[name], aiml.normalizer, aiml.properties)
                     for name in ("pattern", "that", "topic")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from ...markup import closing, collapse, opening, plain
+from ...turn import reading_cost
 from ..matcher import Match
 from ..nodes import Attributes, Nodes
 
@@ -67,7 +68,7 @@ def words(nodes: Nodes, aiml: Aiml) -> Run:
 
     def run_plainly(match: Match) -> str:
         text = run(match)
-        match.turn.spend(len(text) >> 1)
+        match.turn.spend(reading_cost(text))
         return collapse(plain(text))
 
     return run_plainly

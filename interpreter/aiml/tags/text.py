@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from ...markup import TAG, map_text
+from ...turn import reading_cost
 from ..matcher import Match
 from ..nodes import Attributes, Nodes
 from .table import OPERATIONS, Aiml, Operation, Program, content, operation, words
@@ -18,13 +19,15 @@ def _operand(attributes: Attributes, children: Nodes) -> Nodes:
     return children or [("star", attributes, [])]
 
 
-def _reshaping(change_for: Callable[[Aiml], Callable[[str], str]]) -> Operation:
+def _reshaping(
+    change_for: Callable[[Aiml], Callable[[str], str]], reads_words: bool = False
+) -> Operation:
     def build(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
         text_of, change = content(_operand(attributes, children), aiml), change_for(aiml)
 
         def run(match: Match) -> str:
             text = text_of(match)
-            match.turn.spend(len(text) >> 2)
+            match.turn.spend(2 * reading_cost(text) if reads_words else len(text) >> 2)
             return map_text(text, change)
 
         return run
@@ -63,7 +66,10 @@ def _explode(text: str) -> str:
 def _normalize(aiml: Aiml) -> Callable[[str], str]:
     def change(text: str) -> str:
         phrase = aiml.normalizer.phrase(text)
-        return " ".join(phrase.spelled(at, at + 1) for at in range(len(phrase.words[:4096])))
+        if phrase.spans is None:
+            return " ".join(phrase.text.split())
+        phrase.word_spans()  # Once, rather than a search for each word.
+        return " ".join(phrase.spelled(at, at + 1) for at in range(len(phrase.words)))
 
     return change
 
@@ -94,7 +100,7 @@ def _table(name: str) -> Operation:
 OPERATIONS.update(
     {name: _table(name) for name in ("person", "person2", "gender")},
     denormalize=_table("denormal"),
-    normalize=_reshaping(_normalize),
+    normalize=_reshaping(_normalize, reads_words=True),
     uppercase=_reshaping(lambda aiml: str.upper),
     lowercase=_reshaping(lambda aiml: str.lower),
     formal=_reshaping(lambda aiml: _formal),
