@@ -115,7 +115,7 @@ def test_a_mistyped_key_is_an_error(offline):
     import_one(offline, "ann@203.0.113.7")
     import_one(offline, "bob")
     for command in ("show", "export", "forget"):
-        assert "nothing is stored of ann: " in offline.error("clients", command, "ann")
+        assert "nothing is stored of an: " in offline.error("clients", command, "an")
     assert "nothing is stored of ann: " in offline.error("clients", "forget", "ann", "bob")
     assert keys(offline) == [("ann@203.0.113.7", "b")]
 
@@ -131,3 +131,20 @@ def test_what_a_client_wrote_stays_text(offline):
         shown = offline("clients", *arguments)
         assert steers_nothing(shown) and MARKUP in shown
     assert steers_nothing(offline.error("clients", *show))
+
+
+def test_a_name_is_enough_to_read_a_client_but_not_to_forget_one(server, operator):
+    for key in ("ann@203.0.113.7", "bob@203.0.113.7", "bob@key:shop", "cy", "cy@key:shop"):
+        server.ask("call me Someone", key)
+
+    def reviewed(name):
+        found = operator.json("review", "--client", name)["conversations"]
+        return [each["client"] for each in found]
+
+    assert [reviewed(name) for name in ("ann", "bob", "cy")] == [["ann@203.0.113.7"], [], ["cy"]]
+    assert operator("clients", "show", "ann").startswith("ann@203.0.113.7 with ledger")
+    assert json.loads(operator("clients", "export", "ann"))["client"] == "ann@203.0.113.7"
+    several = operator.attempt("clients", "show", "bob")
+    assert "did you mean bob@203.0.113.7 or bob@key:shop?" in several.stderr
+    assert "did you mean ann@203.0.113.7?" in operator.attempt("clients", "forget", "ann").stderr
+    assert len(keys(operator)) == 5

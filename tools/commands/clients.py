@@ -1,6 +1,6 @@
 """`dinah clients`"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import click
 import msgspec
@@ -9,6 +9,7 @@ from ...knowledge.errors import DinahError
 from ...servers.admin import Admin, Forgotten, StoredClient
 from ...servers.presence import running_servers
 from ..admin.exports import STANDARD_STREAM, read_export, write_export
+from ..admin.keys import keys_named, suggestion, whole_key
 from ..admin.options import ListsByDefault, Name, bot_option, text_option, with_admin
 from ..admin.records import print_client, print_summaries, summarize
 from ..admin.text import number_of, warn
@@ -30,14 +31,15 @@ def command() -> None:
     """
 
 
-def _unknown(client: str, bot: str | None) -> DinahError:
+def _unknown(client: str, bot: str | None, meant: Sequence[str] = ()) -> DinahError:
     nothing = f"nothing is stored of {client}" + (f" with {bot}" if bot else "")
-    return DinahError(printable(f"{nothing}: `dinah clients list --text PART` finds whole keys"))
+    hint = suggestion(meant) if meant else "`dinah clients list --text PART` finds whole keys"
+    return DinahError(printable(f"{nothing}: {hint}"))
 
 
 def _records_of(admin: Admin, clients: Iterable[str], bot: str | None) -> list[StoredClient]:
     records = []
-    for client in dict.fromkeys(clients):
+    for client in dict.fromkeys(whole_key(admin, given, bot) for given in clients):
         if not (found := sorted(admin.clients(client, bot), key=lambda each: each.bot)):
             raise _unknown(client, bot)
         records += found
@@ -159,4 +161,4 @@ def forget(admin: Admin, clients: tuple[str, ...], bot: str | None, as_json: boo
         print_json({"forgotten": rows})
     # Success here would let a mistyped key pass for a client who has been erased.
     if unknown := [client for client in clients if client not in removed]:
-        raise _unknown(" or ".join(unknown), bot)
+        raise _unknown(" or ".join(unknown), bot, keys_named(admin, unknown[0], bot))

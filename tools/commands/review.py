@@ -12,6 +12,7 @@ from ...logs.record import DialogRecord
 from ...servers.admin import Admin
 from ..admin.conversations import Filter, Found, find_conversations, identity
 from ..admin.exports import ascii_line
+from ..admin.keys import whole_key
 from ..admin.options import Moment, bot_option, client_option, text_option, with_admin
 from ..admin.transcript import Transcript, arrivals, warn_of_damage
 from ..options import json_option, print_json
@@ -64,6 +65,7 @@ def command(
         raise click.UsageError("--follow cannot be used with --context or --until")
     if since is not None and until is not None and since >= until:
         raise click.UsageError("--since must be earlier than --until")
+    client = client and whole_key(admin, client, bot)
     wanted = Filter(client, bot, since or 0, math.inf if until is None else until, text, fallback)
     if last is None and not everything:
         last = _CONVERSATIONS
