@@ -57,6 +57,15 @@ def _is_loopback(canonical: str) -> bool:
     return canonical.startswith("127.") or canonical == "::1"
 
 
+def _read_request(line: bytes) -> Request:
+    try:
+        return _decode_request(line)
+    except msgspec.ValidationError:
+        # Many JSON libraries write null for a field that was left unset.
+        fields = msgspec.json.decode(line, type=dict[str, object])
+        return msgspec.convert({k: v for k, v in fields.items() if v is not None}, Request)
+
+
 def _id_in(line: bytes) -> RequestId:
     """The id of a frame that cannot be read as a whole."""
     leading = _LEADING_ID.match(line)
@@ -258,7 +267,7 @@ class Connection(asyncio.Protocol):
             self._answered(_id_in(start), self._too_long())
             return
         try:
-            request = _decode_request(line)
+            request = _read_request(line)
         except UNREADABLE as error:
             if line.strip():
                 cause = "it is not valid UTF-8" if isinstance(error, UnicodeError) else error

@@ -98,6 +98,12 @@ def test_frames_are_matched_by_id_and_each_clients_turns_keep_their_order(server
         assert answers[n] == {"id": n, "reply": seen, "fallback": False}
 
 
+def test_a_null_field_counts_as_absent(server):
+    with server.frames() as wire:
+        wire.send({"id": 1, "client": "nil", "text": "say so", "ip": None, "bot": None})
+        assert wire.frame() == {"id": 1, "reply": "so", "fallback": False}
+
+
 def test_a_frame_can_choose_a_bot_and_ask_for_more(server):
     assert server.ask("version", bot="other") == "the other bot"
     server.ask("call me Bea", "bea")
