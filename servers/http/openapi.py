@@ -41,7 +41,8 @@ def _object(required: dict[str, Schema], **optional: Schema) -> Schema:
 
 
 _INPUT = {"input": _text("What the client says; at most 8 KiB by default.", examples=["Hello"])}
-_TALK = {"responses": _array(_STRING), "status": {"const": "ok"}, "sessionid": _INTEGER}
+_SESSION = {"type": ["integer", "string"]}
+_TALK = {"responses": _array(_STRING), "status": {"const": "ok"}, "sessionid": _SESSION}
 _SCHEMAS = {
     "ChatRequest": _object(
         _INPUT,
@@ -86,7 +87,7 @@ _SCHEMAS = {
         botkey=_text("A bot's name, or an API key. On a server with one bot, anything."),
         user_key=_text("An API key."),
         client_name=_name("A name for the client, scoped to the API key, or else to the address."),
-        sessionid={**_INTEGER, "format": "int32", "description": "Given back; it keeps no memory."},
+        sessionid={**_SESSION, "description": "Given back; it keeps no memory."},
     ),
     "TalkReply": _object(_TALK, client_name=_text("Only from /atalk.")),
     "TalkError": _object({"status": {"const": "error"}, "message": _STRING}),

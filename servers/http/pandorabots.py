@@ -9,7 +9,7 @@ from .api import request_id
 from .backend import Backend
 from .fields import Fields, input_field, read_fields, text_field
 from .identity import Caller
-from .responses import Refusal, Response, bad_request, json_response
+from .responses import Refusal, Response, json_response
 
 
 async def talk(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
@@ -45,12 +45,13 @@ async def _choose_bot(backend: Backend, wanted: str, caller: Caller) -> str:
     return (await backend.bot(wanted)).name
 
 
-def _session_id(fields: Fields) -> int:
+def _session_id(fields: Fields) -> int | str:
     """As at Pandorabots, it is a label that has no bearing on memory."""
     given = fields.get("sessionid")
     # Scripts that have no session yet send their language's word for nothing.
     if given in (None, "", "null", "undefined", "None"):
         return 1 + secrets.randbelow(2**31 - 1)
-    if not re.fullmatch(r"-?[0-9]{1,18}", str(given)):
-        raise bad_request("the field 'sessionid' must be an integer")
-    return int(given)
+    if re.fullmatch(r"-?[0-9]{1,18}", str(given)):
+        return int(given)
+    # Some clients make up a label of their own, such as a UUID.
+    return text_field(fields, "sessionid")

@@ -40,7 +40,6 @@ def test_anonymous_talk_makes_up_a_name(server):
     ("fields", "status", "message"),
     [
         ({}, 400, "the field 'input' is missing"),
-        ({"input": "a", "sessionid": "x"}, 400, "the field 'sessionid' must be an integer"),
         ({"input": "a", "botkey": "x"}, 412, "there is no such bot; this server has: namer, other"),
     ],
 )
@@ -69,3 +68,7 @@ def test_a_botkey_may_be_an_api_key_that_chooses_the_bot():
         ("echo", "ann@key:shop"),
         ("second", "ann@key:shop"),
     ]
+
+
+def test_a_session_label_of_the_callers_own_comes_back(server):
+    assert server.visitor().post("/talk", input="a", sessionid="9f-a").json["sessionid"] == "9f-a"
