@@ -122,6 +122,8 @@ class PatternReader:
             return _join(ROW, parts)
         if len(parts) > 1 and any(part[0] == NOT for part in parts):
             self._warn("a NOT in a list matches by itself: to require both, write AND NOT")
+        if len(parts) > 1 and (nodes.STAR,) in parts:
+            self._warn("a * in a list matches any input: to take the words after a, write a NEXT *")
         return _join(ANY, parts + [nodes.ALWAYS] * (opener == "["))
 
     def _word(self, token: str) -> Node:

@@ -81,6 +81,7 @@ def test_samples_belong_to_the_next_rule(tmp_path):
         ("u: (tea)", "warning", "the rule says nothing"),
         ("u: (tea NEXT *) *2", "warning", "*2 is always empty"),
         ("u: (tea NOT last) Either.", "warning", "write AND NOT"),
+        ('?: ("green tea" *) Anything.', "warning", "a * in a list matches any input"),
         ("u: (tea OR milk) Either.", "warning", 'OR is read as the word "or"'),
         ("?: (first) Again.", "warning", "never answers: bot.chatl:2 always answers before it"),
         ("u: (~drinkss) Slip.", "warning", "~drinkss is not declared; did you mean ~drinks?"),
