@@ -187,3 +187,10 @@ def test_the_bundled_bot_is_clean():
 )
 def test_the_bundled_bot_listens(said, part):
     assert part in Bot.load("eliza").respond(said).text
+
+
+def test_the_bundled_listener_does_not_put_being_before_a_participle():
+    assert talk(Bot.load("eliza"), "I'm feeling odd today", "I am moving house") == [
+        "What sets it off, when you feel odd today?",
+        "What is it like for you, moving house?",
+    ]
