@@ -12,7 +12,8 @@ from pathlib import Path
 import msgspec
 
 from ...interpreter.compiler import compile_bot
-from ...knowledge.errors import DinahError
+from ...interpreter.engine import Engine
+from ...knowledge.errors import BotError, DinahError
 from ...knowledge.sources import locate
 from ..client import AitpError, AsyncClient
 from ..http.settings import HttpSettings
@@ -70,7 +71,7 @@ def check_storage(settings: ServerSettings) -> None:
     storage.lessons.news()
 
 
-def prepare_bots(settings: ServerSettings, folder: Path) -> list[str]:
+def prepare_bots(settings: ServerSettings, folder: Path, serving: Bots | None) -> list[str]:
     """Compile the bots and pin their brains in `folder`. Gives warnings about their sources."""
     folder.mkdir(parents=True)
     for number, spec in enumerate(settings.bots):
@@ -83,10 +84,24 @@ def prepare_bots(settings: ServerSettings, folder: Path) -> list[str]:
     (folder / DESCRIPTIONS_FILE).write_bytes(msgspec.json.encode(bots.descriptions))
     warnings = []
     for name, engine in bots.engines.items():
+        if serving and name in serving.engines:
+            _refuse_ruin(serving.engines[name], engine)
         if errors := sum(problem.severity == "error" for problem in engine.problems()):
             count = "1 error" if errors == 1 else f"{errors} errors"
             warnings.append(f"{name} has {count} in its sources: see `dinah lint`")
     return warnings
+
+
+def _refuse_ruin(old: Engine, new: Engine) -> None:
+    """A fault may cost a running bot some rules, but not a whole file of them."""
+    errors = [problem for problem in new.problems() if problem.severity == "error"]
+    if errors:
+        lost = {rule.file for rule in old.brain.rules()} - {rule.file for rule in new.brain.rules()}
+        for problem in errors:
+            if problem.file in lost:
+                raise BotError(f"{problem}\nNo rule of that file could be read.")
+    if any(old.brain.rules()) and not any(new.brain.rules()):
+        raise BotError(f"{new.name} has no rules left: see `dinah lint`")
 
 
 def reach_nodes(http: HttpSettings, patience: float) -> list[str]:

@@ -43,7 +43,7 @@ class Loader:
     def _prepare(self) -> list[str]:
         if self.bots is None:
             check_storage(self._settings)
-        return prepare_bots(self._settings, self._folder)
+        return prepare_bots(self._settings, self._folder, self.bots)
 
     def finish(self, status: int) -> Reload:
         """Take up what the child has prepared. On an error the old bots stay."""

@@ -3,6 +3,7 @@ import shutil
 import signal
 
 from dinah.servers.admin import Admin
+from support.bots import aiml
 from support.front import wait_for
 from support.ledger import write_ledger
 from support.load import Crowd, reload_repeatedly, write_chain_bot
@@ -38,6 +39,28 @@ def test_the_old_bot_outlives_broken_sources_a_lost_cache_and_its_pumps(tmp_path
         wait_for(lambda: server.ask("version") == "second")
         assert server.call(op="bots")["result"][0]["greeting"] == "New!"
         assert server.call(text="ten bytes!")["error"]["code"] == "too_long"
+
+
+def test_a_reload_may_lose_a_rule_but_not_a_whole_file(tmp_path, ledger):
+    more, rules = ledger / "more.aiml", ledger / "rules.aiml"
+    more.write_text(aiml({"MORE": "first"}))
+    with serving(tmp_path, ledger, "--pumps", 1) as server:
+        for ruin in ("<aiml><category><pattern>MORE", "<aiml><category></aiml>"):
+            more.write_text(ruin)
+            done = server.run("reload")
+            assert done.returncode == 1 and "more.aiml:1: error" in done.stderr, ruin
+            assert server.ask("more") == "first"
+
+        more.write_text(aiml({"MORE": "second"}).replace("</aiml>", "<category><pattern>CUT"))
+        done = server.run("reload")
+        assert done.returncode == 0 and "Warning" in done.stderr
+        assert server.ask("more") == "second"
+
+        more.unlink()
+        assert server.run("reload").returncode == 0
+        rules.write_text("")
+        assert server.run("reload").returncode == 1
+        assert server.ask("version") == "first"
 
 
 def test_watching_follows_edits_and_ignores_the_data_folder_inside_the_bot(tmp_path, ledger):
