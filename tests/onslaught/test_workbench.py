@@ -73,6 +73,7 @@ def test_from_an_unanswered_input_to_a_saved_rule(tab, bot):
     tab.get_by_label("Pattern").fill("^ GIFT SHOP ^")
     tab.get_by_role("textbox", name="Answer").fill(answer)
     press(tab, "Add rule")
+    expect(tab.get_by_role("dialog")).to_be_hidden()
     say(tab, "any gift shop here?")
     expect(tab.locator(".reply")).to_have_text(answer)
 

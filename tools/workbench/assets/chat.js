@@ -16,7 +16,7 @@ export function showTrace(turn) {
     "div", "",
     make("p", "faint", `${counted(turn.trace.length, "rule")}, ${counted(turn.steps, "step")}${turn.fallback ? ", fell back" : ""}`),
     make("ol", "steps", steps),
-    turn.notes.map((note) => make("p", "warning", note)),
+    turn.notes.map((note) => make("p", /^out of budget| refused: | failed: /.test(note) ? "warning" : "faint", note)),
     memory.length > 0 && [make("h3", "", "Memory"), pairs(memory)],
   ));
   byId("why-answer").replaceChildren();
