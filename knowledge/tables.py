@@ -30,6 +30,8 @@ _BY_STEM = {
 }
 _JSON_START = re.compile(r'\s*(?:\[\s*(?:["\[\]]|$)|\{\s*["}])')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\\"|-?\d[\d.]*|[][\n"]')
+# How Java's .properties files spell what is beyond ASCII.
+_JAVA_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 _QUOTED_PAIR = re.compile(r'"(.*?)"\s*,\s*"(.*?)"?')
 
 
@@ -146,5 +148,7 @@ def _line_rows(kind: str, text: str) -> Rows:
             pair = _QUOTED_PAIR.fullmatch(line[: 10 * LONGEST_PHRASE])
             yield number, list(pair.groups()) if pair else [line]
         elif not line.startswith("#"):
+            if kind == "properties":
+                line = _JAVA_ESCAPES.sub(lambda escapes: _json_string(f'"{escapes[0]}"'), line)
             uses_colon = kind == "map" and ":" in line
             yield number, re.split(":" if uses_colon else "[:=]", line, maxsplit=1)

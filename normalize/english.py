@@ -38,7 +38,8 @@ CONTRACTIONS = {word: tuple(full.split()) for word, full in _contractions().item
 
 # The full stop after one of these ends no sentence...
 ABBREVIATIONS = frozenset(
-    "MR MRS MS DR DRA PROF REV SR SRA SRTA JR ST MT VS ETC INC LTD APPROX DEPT AVE MME MLLE".split()
+    "MR MRS MS DR DRA PROF REV SR SRA SRTA JR ST MT VS ETC INC LTD APPROX DEPT AVE MME MLLE "
+    "BZW EVTL GGF NR HR DOTT UDS УЛ".split()
 )
 # ...unless one of these follows it.
 SENTENCE_OPENERS = frozenset(

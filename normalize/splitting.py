@@ -10,6 +10,10 @@ END_MARKS = ".!?。？！।॥؟۔።‼⁇⁈⁉．｡။។։"
 _NEXT_WORD = re.compile(r" ?(\w+)(\.?)")
 _INITIALISM = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
 _URL = re.compile(r"(?i:https?://|www\.)")
+# German writes a day of the month with a full stop: "am 3. Mai".
+_MONTHS = frozenset(
+    "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
+)
 _LOOK_BACK = 200
 
 
@@ -65,6 +69,8 @@ def _ends_sentence(text: str, end: re.Match[str]) -> bool:
             return False
     if next_word is None or next_word[1] in SENTENCE_OPENERS:
         return True
+    if next_word[1] in _MONTHS and word.isdecimal() and len(word) <= 2:
+        return False
     word = word.lstrip("(\"'")
     if len(word) == 1 and word.isupper() and word != "I":
         # An initial, as in "Ida B. Wells" and "E. M. Forster".

@@ -20,6 +20,7 @@ _JAVA = {
     "y": ("%Y", "%y", "%Y"),
     "Y": ("%Y", "%y", "%Y"),
     "M": ("%-m", "%m", "%b", "%B"),
+    "L": ("%-m", "%m", "%b", "%B"),
     "E": ("%a", "%a", "%a", "%A"),
     "d": ("%-d", "%d"),
     "D": ("%-j", "%j"),
@@ -69,6 +70,8 @@ def format_date(when: datetime, form: str, locale: str = "") -> str:
         letter = directive[2]
         if letter in _SHORTHANDS:
             return format_date(when, _SHORTHANDS[letter], locale)
+        if letter == "P":
+            return format_date(when, "%p", locale).lower()
         if letter not in _PORTABLE:
             return directive[0]
         text = _localized(when, letter, locale) or when.strftime(f"%{letter}")

@@ -82,7 +82,8 @@ class CategoryReader:
         nodes: list[Node] = []
         for child in element.children:
             if isinstance(child, str):
-                nodes.append(child)
+                # Chinese and Japanese keyboards type the wide form.
+                nodes.append(child.replace("＊", "*"))
             elif (tag := child.tag.removeprefix("aiml:")) in ("set", "bot"):
                 nodes.append((tag, {"name": _name_of(child).lower()}, []))
             elif in_learn:

@@ -16,6 +16,7 @@ _SLIP = re.compile(
 # A script is not XML, and is never run.
 _SCRIPT = re.compile(r"(<(javascript|script)\b[^<>]*+(?<!/)>)(.*?)(</\2\s*>|\Z)", re.I | re.S)
 _ATTRIBUTE = re.compile(r"""([^\W\d][\w:.-]*+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+)))?""")
+_PARAGRAPH_TAG = re.compile(r"<(/?)p(?:\s[^<>]*+)?(?<!/)>", re.I)
 _XML_ENTITIES = ("amp;", "lt;", "gt;", "quot;", "apos;")
 
 
@@ -32,6 +33,9 @@ class Repairs:
         self.made: list[tuple[int, str]] = []
         self._entities = entities
         self._line = piece.line
+        # HTML lets a paragraph go unclosed. Then each of its tags only marks a break.
+        ends = _PARAGRAPH_TAG.findall(piece.xml)
+        self._void = VOID_HTML if 2 * ends.count("/") == len(ends) else VOID_HTML | {"p"}
         source, pieces, position = _SCRIPT.sub(_emptied, piece.xml), [], 0
         while slip := _SLIP.search(source, position):
             pieces.append(source[position : slip.start()])
@@ -73,8 +77,11 @@ class Repairs:
     def _mend_tag(self, slip: re.Match[str]) -> str:
         name, rest = slip["name"].lower(), slip["rest"].strip()
         lines = "\n" * slip[0].count("\n")
-        is_void = name.rpartition(":")[2] in VOID_HTML
+        is_void = name.rpartition(":")[2] in self._void
         if slip["end"]:
+            if is_void and name == "p":
+                self._note("<p> and </p> do not pair up; each is read as <p/>")
+                return f"<p{lines}/>"
             if is_void:
                 self._note(f"</{name}> is left out; write <{name}/>")
             return lines if is_void else f"</{name}{lines}>"

@@ -140,3 +140,34 @@ def test_dense_punctuation_spends_more_steps_than_prose(tmp_path, tag):
 def test_normalize_keeps_every_word_of_a_long_text(tmp_path):
     bot = load(tmp_path, {"*": "<normalize><star/> <star/></normalize>"})
     assert talk(bot, "a " * 3000)[0].split() == ["a"] * 6000
+
+
+def test_testing_a_long_unspaced_value_spends_steps(tmp_path):
+    template = '<think><set var="v"><star/></set></think>' + '<condition var="v" value="a"/>' * 99
+    write_bot(tmp_path, {"a.aiml": aiml({"*": template})})
+    assert Engine.load(tmp_path).run(ClientRecord(), "c", "好" * 2000).change is None
+
+
+@pytest.mark.parametrize(
+    ("pattern", "template", "said", "reply"),
+    [
+        ("＊天气", "<star/>", "北京天气", "北京"),
+        ("AM *", "<star/>", "am 3. Mai bzw. später", "3. Mai bzw. später"),
+        ("*", "[<star/>]", "I am 3. May I go", "[I am 3] [May I go]"),
+        ("X", "one<p>two<p>three</p>four", "x", "one\ntwo\nthree\nfour"),
+        ("X", "<p>one & two</p>three<p/>", "x", "one & two\nthree"),
+    ],
+)
+def test_habits_of_other_languages_and_of_html(tmp_path, pattern, template, said, reply):
+    assert talk(load(tmp_path, {pattern: template}), said) == [reply]
+
+
+def test_java_escapes_in_properties(tmp_path):
+    bot = load(tmp_path, {"X": '<bot name="name"/>'}, {"a.properties": r"name=Zo\u00e9"})
+    assert talk(bot, "x") == ["Zoé"]
+
+
+def test_a_month_standing_alone_and_a_small_meridiem(tmp_path):
+    dates = '<date jformat="LLLL" timezone="0"/> <date format="%P" timezone="0"/>'
+    write_bot(tmp_path, {"a.aiml": aiml({"X": dates})})
+    assert Engine.load(tmp_path).run(ClientRecord(), "c", "x", now=9.0).reply.text == "January am"

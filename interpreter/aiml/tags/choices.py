@@ -102,7 +102,7 @@ def _test(subject: Attributes, item: Attributes, aiml: Aiml) -> Test:
 
     def actual(match: Match) -> list[str]:
         value = read(match)
-        if value and not value.isalnum():
+        if value and not (len(value) < 40 and value.isascii() and value.isalnum()):
             match.turn.spend(2 + reading_cost(value))
         return _comparable(default if value is None else value)
 
