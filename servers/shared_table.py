@@ -1,7 +1,7 @@
 """A small table in memory that forked processes share."""
 
-import fcntl
 import mmap
+import os
 import struct
 import tempfile
 import weakref
@@ -27,10 +27,10 @@ class SharedTable:
         weakref.finalize(self, self._lock.close)
 
     def __enter__(self) -> None:
-        fcntl.lockf(self._lock, fcntl.LOCK_EX)
+        os.lockf(self._lock.fileno(), os.F_LOCK, 0)
 
     def __exit__(self, *exception: object) -> None:
-        fcntl.lockf(self._lock, fcntl.LOCK_UN)
+        os.lockf(self._lock.fileno(), os.F_ULOCK, 0)
 
     def pop(self, key: int) -> tuple[float, int] | None:
         start = key % self._rows * _ROW.size

@@ -2,6 +2,7 @@ import os
 import pty
 import select
 import subprocess
+import sys
 
 import pytest
 
@@ -94,3 +95,12 @@ def test_every_command_has_help_with_an_example(name):
     command = dinah.get_command(None, name)
     for each in (command, *getattr(command, "commands", {}).values()):
         assert f"dinah {name}" in f"{each.help}{each.epilog}"
+
+
+def test_every_command_loads_without_posix_modules():
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'termios', 'uvloop']));"
+        "from dinah.tools.cli import main; main()"
+    )
+    listing = subprocess.check_output([sys.executable, "-P", "-c", script, "--help"], text=True)
+    assert all(name in listing for name in dinah.list_commands(None))
