@@ -181,3 +181,13 @@ def test_a_bot_that_is_one_file_offers_a_download_instead(bot):
         post(address, "add", rules=[RULE])
         assert "Download the rules instead" in post(address, "save")[1]["error"]
         assert "<template>None here.</template>" in post(address, "download")[1]["result"]
+
+
+def test_only_a_note_of_trouble_looks_like_a_warning(page, bot):  # noqa: F811
+    (bot / "notes.alice").write_text("^SEEK\n-->\n+~search('heron') + +~unix('id') +\n\nA heron.")
+    with workbench(bot) as address:
+        page.goto(address)
+        say(page, "seek")
+        expect(page.locator("#trace .faint", has_text="search for")).to_have_count(1)
+        expect(page.locator("#trace .warning")).to_contain_text(["refused"])
+        expect(page.locator("#trace .warning")).to_have_count(1)
