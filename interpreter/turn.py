@@ -1,6 +1,7 @@
 """One turn in progress: the draft of the record, the budget, chance, and recursion."""
 
 import re
+import string
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, Final, Literal, TypeVar
@@ -26,6 +27,7 @@ _STEPS_PER_SENTENCE: Final = 10
 # Few sound turns go this deep, so looking for a cycle from here on costs the others nothing.
 _SUSPICIOUS_DEPTH: Final = 8
 _SHORT_TEXT: Final = 40
+_PLAIN: Final = (string.ascii_letters + string.digits + " ").encode()
 # Each of these may be a word of its own, or the end of a sentence.
 _DEAR_CHARACTER: Final = re.compile(rf"[^\w ]|[{UNSPACED}\ufb50-\ufdff]")
 
@@ -35,7 +37,9 @@ def reading_cost(text: str) -> int:
     size = len(text)
     if size <= _SHORT_TEXT:
         return size >> 1
-    return (size >> 1 if text.isascii() else size) + 5 * len(_DEAR_CHARACTER.findall(text))
+    if text.isascii():
+        return (size >> 1) + 5 * len(text.encode().translate(None, _PLAIN))
+    return size + 5 * len(_DEAR_CHARACTER.findall(text))
 
 
 class OutOfBudget(Exception):

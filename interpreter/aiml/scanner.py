@@ -21,6 +21,8 @@ _SECTION_ENDS = {"<!--": "-->", "<![cdata[": "]]>"}
 _TOPIC_NAME = re.compile(r"""\bname\s*=\s*(?:"([^"]*)|'([^']*)|([^\s>]+))""", re.I)
 _TOPIC_NAME_TAG = re.compile(r"\s*<name>([^<]*)</name>", re.I)
 _REFERENCE = re.compile(r"&#?\w{1,32};")
+_ROOT_START = re.compile(r"<(?:\w{1,20}:)?aiml[\s>]", re.I)
+_ROOT_END = re.compile(r"</(?:\w{1,20}:)?aiml\s*>", re.I)
 _RULE_PART = re.compile(r"<(pattern|template)\b", re.I)
 _ENTITY = re.compile(r"<!ENTITY\s+(?:%\s+)?([\w.-]+)", re.I)
 _TEMPLATE_END = re.compile(r".*</(?:\w+:)?template\s*>", re.I | re.S)
@@ -73,8 +75,18 @@ class Scanner:
                     self._report(topic_line, "warning", "<topic> is not closed", "repaired")
                 topic, topic_line = None if is_end else self._topic_name(landmark, line), line
         self._check_between(position, len(text))
+        self._check_ending(position)
         if topic is not None:
             self._report(topic_line, "warning", "<topic> is not closed", "repaired")
+
+    def _check_ending(self, position: int) -> None:
+        text = self._text
+        if text.rfind("<", position) > text.rfind(">"):
+            message = "the file ends inside a tag; it seems to be cut short"
+            self._report(self._line_at(text.rfind("<")), "error", message, "broken XML")
+        elif _ROOT_START.search(text) and not _ROOT_END.search(text, max(0, position - 4096)):
+            message = "the file ends without </aiml>; it may be cut short"
+            self._report(self._line_at(len(text.rstrip())), "warning", message, "repaired")
 
     def _line_at(self, position: int) -> int:
         if position >= self._counted:

@@ -171,3 +171,12 @@ def test_a_month_standing_alone_and_a_small_meridiem(tmp_path):
     dates = '<date jformat="LLLL" timezone="0"/> <date format="%P" timezone="0"/>'
     write_bot(tmp_path, {"a.aiml": aiml({"X": dates})})
     assert Engine.load(tmp_path).run(ClientRecord(), "c", "x", now=9.0).reply.text == "January am"
+
+
+@pytest.mark.parametrize(("ending", "severity"), [("<categ", "error"), ("", "warning")])
+def test_a_file_that_is_cut_short_is_reported(tmp_path, ending, severity):
+    write_bot(tmp_path, {"a.aiml": f"<aiml>\n{category('A', 'b')}{ending}"})
+    [problem] = Engine.load(tmp_path).problems()
+    assert (problem.line, problem.severity) == (2, severity)
+    assert "cut short" in problem.message
+    assert talk(Bot.load(tmp_path), "a") == ["b"]

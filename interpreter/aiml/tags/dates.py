@@ -39,7 +39,7 @@ def interval(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     unknown = aiml.properties.get("default-get") or "unknown"
 
     def run(match: Match) -> str:
-        match.turn.spend(500)
+        match.turn.spend(1000)
         today, written = moment(match.turn.now, "").replace(tzinfo=None), form(match)
         start, end = (parse_date(text(match), written, today) for text in ends)
         count = between(start, end, style(match)) if start and end else None
