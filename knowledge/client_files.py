@@ -162,6 +162,8 @@ class ClientFiles:
                 with path.open("rb") as file:
                     if key := key_in(file.readline(), path):
                         return [Stored(key, written)]
+                if before == float("inf") and path.stat().st_size:
+                    log.warning("the knowledge file %s is damaged, and is left out", path)
         return []
 
     def close(self) -> None:

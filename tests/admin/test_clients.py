@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dinah.servers.admin import Admin
 from support.admin import MARKUP, UNRULY, client_on_each_pump, steers_nothing
 from support.front import wait_for
+from support.programs import run_dinah
 
 
 def keys(operator, *flags):
@@ -148,3 +149,10 @@ def test_a_name_is_enough_to_read_a_client_but_not_to_forget_one(server, operato
     assert "did you mean bob@203.0.113.7 or bob@key:shop?" in several.stderr
     assert "did you mean ann@203.0.113.7?" in operator.attempt("clients", "forget", "ann").stderr
     assert len(keys(operator)) == 5
+
+
+def test_listing_names_a_damaged_file(tmp_path):
+    run_dinah("chat", "eliza", "--data", tmp_path, stdin="hello\n")
+    (path,) = (tmp_path / "knowledge").rglob("*.jsonl")
+    path.write_text("junk\n")
+    assert f"{path} is damaged" in run_dinah("clients", "list", "--data", tmp_path).stderr

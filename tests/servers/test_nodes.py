@@ -85,6 +85,8 @@ async def test_turns_get_503_while_redis_is_away_and_work_when_it_returns(tmp_pa
             redis.kill()
             response = server.visitor().get("/chat", input="hi")
             assert (response.status, server.visitor().get("/healthz").status) == (503, 503)
+            assert "the store cannot be used" in response.text
+            assert str(redis.port) not in response.text
             assert f"the store at {redis.url} cannot be used" in server.output()
             redis.start()
             await crowd.progress()
