@@ -152,3 +152,54 @@ def test_she_has_a_dozen_topics_with_gambits(engine):
     for topic in topics:
         record = ClientRecord(state={"chatl topic": topic})
         assert engine.run(record, "ann", "zzz").rules[-1].topic == topic
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Is a snail faster than a horse?", "The horse would be faster."),
+        ("Which is colder, tea or ice?", "The ice would be colder."),
+        ("Which is longer, 2 miles or 900 yards?", "The 2 miles would be longer."),
+        ("How many ounces are in 3 pounds?", "48 ounces."),
+        ("Is 7 even?", "It's odd."),
+        ("What is the last letter of menu?", "U."),
+        ("How many letters are in the word rural?", "5."),
+        ("What do cows eat?", "Grass and hay."),
+        ("What color is my blue car?", "It's blue: you let that slip in the question."),
+        ("Tom is taller than Sue. Who is shorter?", "Noted. Sue, so you told me."),
+    ],
+)
+def test_common_sense(bot, question, answer):
+    reply = bot.respond(question)
+    assert (reply.text, reply.fallback) == (answer, False)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("Which is smaller, a zorb or a cat?", "Which is smaller, a cat or a zorb?"),
+        *("How many feet are in 2 hours?", "Is 2.5 even?", "Who is shorter?"),
+    ],
+)
+def test_she_does_not_guess_beyond_her_tables(bot, question):
+    assert bot.respond(question).fallback
+
+
+@pytest.mark.parametrize(
+    ("order", "move", "degrees"),
+    [
+        ("Look left", "pan", -15),
+        ("look to the right, please", "pan", 15),
+        ("Can you look up?", "tilt", 15),
+        ("look down", "tilt", -15),
+    ],
+)
+def test_she_moves_the_eye(bot, order, move, degrees):
+    reply = bot.respond(order)
+    assert list(reply.actions) == [{"type": move, "degrees": degrees}]
+    assert not reply.fallback
+
+
+def test_looking_around_moves_the_eye_but_looking_up_a_word_does_not(bot):
+    assert bot.respond("Look around").actions
+    assert not bot.respond("Can you look up a word?").actions
