@@ -124,7 +124,7 @@ def _compile(files: BotFiles, target: Path) -> None:
     if not languages:
         raise BotError(
             f"{files.location} holds no rules: "
-            "no file ends in .aiml, .alice, .chatl, .eliza or .eliza.toml"
+            "it needs a .aiml, .alice, .chatl, .eliza or .eliza.toml file that is not empty"
         )
     try:
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch, _no_garbage_collection():
