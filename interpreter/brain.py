@@ -14,6 +14,7 @@ from ..knowledge.problems import Problem
 from ..knowledge.settings import BotSettings
 from ..normalize import Normalizer
 from ..normalize.splitting import END_MARKS
+from .rule import Rule
 
 # The rules lie end to end in one blob: a slice of it costs a fifth of what a query does.
 SCHEMA = """
@@ -22,27 +23,6 @@ CREATE TABLE rules (packed BLOB);
 """
 # Bounds a long-running pump's memory, however many rules the bot has.
 _LOADED_RULES = 50_000
-
-
-class Rule(msgspec.Struct, eq=False, gc=False):
-    # From 1. A rule that a client taught has 0.
-    id: int
-    language: str
-    file: str
-    line: int
-    pattern: str
-    that: str
-    topic: str
-    # True for a catch-all, or a rule that the settings list as deflecting.
-    fallback: bool
-    ref: str
-    packed_body: bytes = b""
-    # Where the rule's language keeps what it has made of the body.
-    program: Any = None
-
-    @property
-    def body(self) -> Any:
-        return marshal.loads(self.packed_body)
 
 
 class Sample(NamedTuple):
@@ -69,7 +49,7 @@ class Brain:
         try:
             bot = self.part("bot")
             # Rule n lies between entries n - 1 and n.
-            self._rule_ends = array("Q", self.part("rule ends"))
+            self._rule_ends: Any = array("Q", self.part("rule ends"))
         except sqlite3.DatabaseError as error:
             self.close()
             raise BotError(f"the compiled bot {path} cannot be read: {error}") from error
@@ -111,6 +91,11 @@ class Brain:
         """Every rule that can fire, in the order read."""
         removed = self.part("removed rules")
         return (self._read_rule(n) for n in range(1, len(self._rule_ends)) if n not in removed)
+
+    def warm_up(self) -> None:
+        """SQLite finds a place in a blob by walking its pages, once. Let no turn wait for that."""
+        if len(self._rule_ends) > 1:
+            self._read_rule(len(self._rule_ends) - 1)
 
     def _read_rule(self, rule_id: int) -> Rule:
         packed = self._packed_rules

@@ -17,7 +17,8 @@ from ..knowledge.scripts import likely_codec
 from ..knowledge.settings import BotSettings
 from ..knowledge.sources import Source
 from ..knowledge.tables import read_tables, table_kind
-from .brain import SCHEMA, Rule, make_normalizer
+from .brain import SCHEMA, make_normalizer
+from .rule import Rule
 
 
 class BrainBuilder:

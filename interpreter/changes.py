@@ -4,7 +4,8 @@ from typing import Final
 
 from msgspec.json import encode
 
-from ..knowledge.records import Change, merge_learned
+from ..knowledge.merging import merge_learned
+from ..knowledge.records import Change
 from .turn import OutOfBudget, Turn
 
 # The most that JSON takes.

@@ -11,8 +11,8 @@ from ..knowledge.problems import Problem
 from ..knowledge.records import ClientRecord, LearnedRule
 from ..knowledge.sources import BotSpec
 from ..normalize import Sentence
-from ..normalize.words import only_text, tidy
-from .brain import Brain, Rule, make_normalizer
+from ..normalize.words import only_text, tidy, warm_up_words
+from .brain import Brain, make_normalizer
 from .changes import make_change
 from .compiler import compile_bot
 from .languages import Answer, Responder, language
@@ -21,6 +21,7 @@ from .outcome import Outcome
 from .outside import Answers
 from .rendering import render_reply
 from .reply import Reply, TraceStep
+from .rule import Rule
 from .turn import OutOfBudget, Turn
 
 # Python frames that one reduction may take.
@@ -32,6 +33,8 @@ _RUNAWAY_RULES_KEPT: Final = 50
 class Engine:
     def __init__(self, brain_path: Path, seed: int = 0) -> None:
         self.brain = brain = Brain(brain_path)
+        brain.warm_up()
+        warm_up_words()
         self.seed = seed
         self.settings = brain.settings
         self.limits = brain.settings.limits

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 from ..knowledge.problems import Problem
 from ..knowledge.sources import Source
 from ..normalize import Sentence
-from .brain import Rule
+from .rule import Rule
 
 if TYPE_CHECKING:
     from .builder import BrainBuilder

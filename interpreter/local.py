@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from ..knowledge.records import Change, ClientRecord, LearnedRule, merge_learned
+from ..knowledge.merging import apply_change, merge_learned
+from ..knowledge.records import Change, ClientRecord, LearnedRule
 from .engine import Engine
 from .outcome import Outcome
 from .outside import Call, NeedsAnswer
@@ -33,7 +34,7 @@ class MemoryStore:
         lessons: Sequence[LearnedRule],
         approve: bool,
     ) -> None:
-        self._records[client].apply(change)
+        apply_change(self._records[client], change)
         if approve and lessons:
             self._approved = merge_learned(self._approved, list(lessons))
 

@@ -4,8 +4,8 @@ import msgspec
 
 from ..knowledge.records import Change, LearnedRule
 from ..normalize import Sentence
-from .brain import Rule
 from .reply import Reply
+from .rule import Rule
 
 
 class Outcome(msgspec.Struct):

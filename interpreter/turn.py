@@ -9,13 +9,14 @@ from zlib import crc32
 
 import msgspec
 
-from ..knowledge.records import ClientRecord, LearnedRule, merge_learned
+from ..knowledge.merging import merge_learned
+from ..knowledge.records import ClientRecord, LearnedRule
 from ..normalize import Sentence
 from ..normalize.words import UNSPACED, only_text
-from .brain import Rule
 from .markup import OPEN, plain
 from .outside import Answers, Call, NeedsAnswer
 from .reply import TraceStep
+from .rule import Rule
 
 if TYPE_CHECKING:
     from .engine import Engine

@@ -4,6 +4,8 @@ from typing import Any, ClassVar
 
 import msgspec
 
+from .merging import apply_change
+
 # What the client typed, and what the bot replied.
 Exchange = tuple[str, str]
 
@@ -55,21 +57,4 @@ class ClientRecord(msgspec.Struct, omit_defaults=True, dict=True):
     learned: list[LearnedRule] = []
 
     def apply(self, change: Change) -> None:
-        self.turns = change.turn
-        history = self.history
-        history.append(change.exchange)
-        while len(history) > change.keep:
-            del history[0]
-        if change.predicates:
-            self.predicates.update(change.predicates)
-        for key, value in change.state.items() if change.state else ():
-            if value is None:
-                self.state.pop(key, None)
-            else:
-                self.state[key] = value
-        if change.learned:
-            self.learned = merge_learned(self.learned, change.learned)
-
-
-def merge_learned(older: list[LearnedRule], newer: list[LearnedRule]) -> list[LearnedRule]:
-    return list({rule.key: rule for rule in (*older, *newer)}.values())
+        apply_change(self, change)

@@ -97,6 +97,12 @@ def _word_finder(is_latin: bool, symbols: bool) -> Any:
     return regex.compile(source, regex.VERSION1)
 
 
+def warm_up_words() -> None:
+    """Compile now what most bots need, so that forked pumps share it and no turn waits for it."""
+    for symbols in (False, True):
+        _word_finder(True, symbols)
+
+
 def find_words(
     text: str, contractions: Contractions, symbols: bool = False
 ) -> tuple[list[str], list[int]]:

@@ -55,10 +55,10 @@ def moment(seconds: float, zone: str) -> datetime:
 
 
 def _zone(name: str) -> tzinfo | None:
-    from zoneinfo import ZoneInfo
-
     with suppress(KeyError, ValueError, OSError):
         if not (offset := _OFFSET.fullmatch(name)):
+            from zoneinfo import ZoneInfo
+
             return ZoneInfo(name)
         span = timedelta(hours=int(offset[2]) + float(offset[4] or 0), minutes=int(offset[3] or 0))
         return timezone(-span if offset[1] == "-" else span)

@@ -4,7 +4,7 @@ import marshal
 from collections.abc import Iterable
 
 from ...knowledge.records import LearnedRule
-from ..brain import Rule
+from ..rule import Rule
 from ..turn import Turn
 from .nodes import cost
 from .patterns import is_catch_all, read_pattern

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...knowledge.problems import Problem, did_you_mean
 from ...knowledge.records import ClientRecord
 from ...normalize import Sentence
-from ..brain import Rule
+from ..rule import Rule
 from ..turn import OutOfBudget, Turn
 from .matcher import Match, walk
 from .nodes import Nodes

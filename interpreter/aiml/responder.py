@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from ...knowledge.problems import Problem
 from ...normalize import Sentence
-from ..brain import Rule
 from ..languages import Answer, Responder
+from ..rule import Rule
 from ..turn import Turn
 from .patterns import read_pattern
 from .rules import AimlRules

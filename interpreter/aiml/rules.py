@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any, Final
 
 from ...normalize import Sentence
-from ..brain import Rule
+from ..rule import Rule
 from ..turn import OutOfBudget, Turn, reading_cost
 from .learning import LearnedTries
 from .matcher import Match, walk

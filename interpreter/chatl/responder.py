@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ...normalize import Sentence
-from ..brain import Rule
 from ..languages import Responder
+from ..rule import Rule
 from ..turn import Turn
 from .commands import Context, Failed, run
 from .matcher import Matcher

@@ -9,9 +9,9 @@ from ...knowledge.records import ClientRecord, LearnedRule
 from ...normalize import Sentence, english
 from ...normalize.person import swap_person
 from ...normalize.substitutions import swapper
-from ..brain import Rule
 from ..languages import Responder
 from ..markup import map_text
+from ..rule import Rule
 from ..turn import Turn
 from .capitals import Capitals
 from .evaluation import Scope

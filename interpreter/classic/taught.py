@@ -5,8 +5,8 @@ from functools import cached_property
 
 from ...knowledge.records import LearnedRule
 from ...normalize import Normalizer
-from ..brain import Rule
 from ..literals import is_word_character
+from ..rule import Rule
 from ..turn import Turn
 from .keywords import write_index
 

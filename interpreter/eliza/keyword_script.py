@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ...normalize import Sentence
-from ..brain import Rule
+from ..rule import Rule
 from ..turn import Turn
 from .decomposition import Decomposition, memory_rule_for
 from .keywords import NONE, Keywords, Reassembly, Transformation

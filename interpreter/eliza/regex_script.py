@@ -11,8 +11,8 @@ import regex
 
 from ...normalize import Sentence
 from ...normalize.splitting import END_MARKS
-from ..brain import Rule
 from ..literals import literal_text
+from ..rule import Rule
 from ..turn import OutOfBudget, Turn
 from .reflection import ENGLISH, Mirror
 from .script import Script, show_swaps

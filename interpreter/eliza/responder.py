@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from ...knowledge.problems import Problem
 from ...normalize import Sentence
 from ...normalize.words import tidy
-from ..brain import Rule
 from ..languages import Responder
+from ..rule import Rule
 from ..turn import Turn
 from .script import Script, alphabet_of
 

@@ -10,7 +10,7 @@ import msgspec
 
 from ...knowledge.problems import did_you_mean
 from ...normalize import Sentence
-from ..brain import Rule
+from ..rule import Rule
 from ..turn import Turn
 
 if TYPE_CHECKING:

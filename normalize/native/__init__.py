@@ -20,13 +20,14 @@ _PREFIX = "dinah."
 # By package. No two may have the same name.
 _MODULES = {
     "normalize": "normalizer person spelling splitting substitutions words",
-    "interpreter": "builder changes elements engine local markup rendering turn",
+    "knowledge": "merging",
+    "interpreter": "brain builder changes elements engine local markup rendering turn",
     "interpreter.aiml": "compiler matcher nodes patterns reader rules scanner simple trie xml_tree",
     "interpreter.aiml.tags": "choices history memory reductions table text",
 }
 COMPILED = [f"{package}.{name}" for package, names in _MODULES.items() for name in names.split()]
 # Not compiled, but their types are built into those that are.
-_BUILT_IN = ("normalize.sentence", "knowledge.records", "interpreter.brain", "interpreter.reply")
+_BUILT_IN = ("normalize.sentence", "knowledge.records", "interpreter.rule", "interpreter.reply")
 
 
 def source_of(module: str) -> Path:

@@ -7,9 +7,9 @@ from typing import Literal
 
 import msgspec
 
-from ...interpreter.brain import Rule
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.rule import Rule
 from .replay import Turn
 from .rules import RuleName, rules_of
 

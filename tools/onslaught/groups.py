@@ -5,7 +5,7 @@ from operator import attrgetter
 
 import msgspec
 
-from ...interpreter.brain import Rule
+from ...interpreter.rule import Rule
 from .rules import RuleName, literal_words
 
 # The commonest are grouped; the long tail is only listed.

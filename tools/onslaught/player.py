@@ -3,9 +3,9 @@
 from functools import lru_cache
 from pathlib import Path
 
-from ...interpreter.brain import Rule
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.rule import Rule
 from ...knowledge.records import ClientRecord
 from ...logs.formats import Entry
 from .spool import fingerprint

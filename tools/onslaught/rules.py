@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import msgspec
 
-from ...interpreter.brain import Rule
 from ...interpreter.engine import Engine
+from ...interpreter.rule import Rule
 from ...normalize import Normalizer
 
 # A word that no bot has a rule for, and what each AIML wildcard needs at the least.

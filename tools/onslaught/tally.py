@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import msgspec
 
-from ...interpreter.brain import Rule
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.rule import Rule
 from .changes import Changes
 from .player import direct_rules
 from .replay import Turn

@@ -5,9 +5,10 @@ from itertools import islice
 
 import msgspec
 
-from ...interpreter.brain import Rule, Sample
+from ...interpreter.brain import Sample
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.rule import Rule
 from ...knowledge.errors import InputTooLong
 from ...knowledge.records import ClientRecord
 from ..onslaught.player import UNTIMED

@@ -1,8 +1,8 @@
 """Why a rule did not fire."""
 
-from ...interpreter.brain import Rule
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.rule import Rule
 from ...knowledge.records import ClientRecord
 from ..onslaught.rules import RuleName
 

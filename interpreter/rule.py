@@ -1,0 +1,27 @@
+"""One rule of a bot, in any language."""
+
+import marshal
+from typing import Any
+
+import msgspec
+
+
+class Rule(msgspec.Struct, eq=False, gc=False):
+    # From 1. A rule that a client taught has 0.
+    id: int
+    language: str
+    file: str
+    line: int
+    pattern: str
+    that: str
+    topic: str
+    # True for a catch-all, or a rule that the settings list as deflecting.
+    fallback: bool
+    ref: str
+    packed_body: bytes = b""
+    # Where the rule's language keeps what it has made of the body.
+    program: Any = None
+
+    @property
+    def body(self) -> Any:
+        return marshal.loads(self.packed_body)
