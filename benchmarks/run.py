@@ -1,4 +1,4 @@
-"""Every speed benchmark, one after another. Run it on a quiet machine; it takes ten minutes."""
+"""Every speed benchmark, one after another. Run it on a quiet machine; it takes five minutes."""
 
 import re
 import subprocess
