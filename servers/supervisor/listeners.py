@@ -5,6 +5,7 @@ import os
 import resource
 import socket
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -15,6 +16,8 @@ from ..presence import run_folder
 
 # The shortest limit on a Unix socket's path, among the systems we run on.
 _SOCKET_PATH_BYTES = 103
+# The children of a killed server hold its ports for a moment longer than it lives.
+_PORT_PATIENCE_SECONDS = 2
 
 
 def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[str, int]]:
@@ -35,15 +38,20 @@ def is_loopback(host: str) -> bool:
 def listen(host: str, port: int, flag: str) -> socket.socket:
     family, address = _resolve(host, port)
     both = family == socket.AF_INET6 and address[0] == "::" and socket.has_dualstack_ipv6()
-    try:
-        return socket.create_server(address, family=family, backlog=BACKLOG, dualstack_ipv6=both)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise DinahError(
-                f"port {port} on {host} is already in use: stop what has it, or give another {flag}"
-            ) from error
-        cause = os.strerror(error.errno or 0)
-        raise DinahError(f"cannot listen on {host} port {port}: {cause}") from error
+    deadline = time.monotonic() + _PORT_PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            return socket.create_server(
+                address, family=family, backlog=BACKLOG, dualstack_ipv6=both
+            )
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                cause = os.strerror(error.errno or 0)
+                raise DinahError(f"cannot listen on {host} port {port}: {cause}") from error
+        time.sleep(0.05)
+    raise DinahError(
+        f"port {port} on {host} is already in use: stop what has it, or give another {flag}"
+    )
 
 
 def address_of(listener: socket.socket) -> str:
