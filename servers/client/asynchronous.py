@@ -3,8 +3,8 @@
 import asyncio
 import secrets
 import ssl
-import zlib
 from collections.abc import Awaitable, Sequence
+from hashlib import blake2b
 from typing import Any, Self
 
 import msgspec
@@ -121,11 +121,14 @@ class AsyncClient:
         for node in self._nodes:
             if not node.healthy:
                 node.probe()
-        key = zlib.crc32(client.encode())
         return sorted(
-            self._nodes,
-            key=lambda node: (not node.healthy, hash((key, zlib.crc32(node.address.encode())))),
+            self._nodes, key=lambda node: (not node.healthy, _score(node.address, client))
         )
+
+
+def _score(address: str, client: str) -> bytes:
+    # A cheaper hash ranks some addresses alike for every client, and so spreads them unevenly.
+    return blake2b(f"{address} {client}".encode(), digest_size=8).digest()
 
 
 _WORTH_ANOTHER_NODE = frozenset({"unavailable", "overloaded", "unauthorized"})

@@ -5,7 +5,7 @@ import pytest
 from dinah.servers.client import AitpError, Client
 from support.front import HANG_UP, ScriptedNode, wait_for
 
-NAMES = [f"client {n}" for n in range(100)]
+NAMES = [f"client {n}" for n in range(200)]
 
 
 @pytest.fixture
