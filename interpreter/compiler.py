@@ -16,7 +16,7 @@ import msgspec
 from ..knowledge.errors import BotError
 from ..knowledge.problems import did_you_mean
 from ..knowledge.settings import SETTINGS_FILE, BotSettings, read_settings
-from ..knowledge.sources import BotFiles, BotSpec, read_bot
+from ..knowledge.sources import BotFiles, BotSpec, Source, read_bot
 from .brain import Brain
 from .builder import BrainBuilder
 from .languages import LANGUAGES, language
@@ -117,9 +117,17 @@ def _language_order(settings: BotSettings) -> list[str]:
     return list(dict.fromkeys([*listed, *LANGUAGES]))
 
 
+def _claim(name: str, sources: list[Source]) -> list[Source]:
+    """Some files count only in a bot with no others. A file from Dinah must not switch them off."""
+    generated = [source for source in sources if source.is_generated]
+    authored = [source for source in sources if source not in generated]
+    claimed = language(name).claim(authored) + language(name).claim(generated)
+    return [source for source in sources if source in claimed]
+
+
 def _compile(files: BotFiles, target: Path) -> None:
     settings = _settings(files)
-    claims = {name: language(name).claim(files.sources) for name in _language_order(settings)}
+    claims = {name: _claim(name, files.sources) for name in _language_order(settings)}
     languages = [name for name, claimed in claims.items() if claimed]
     if not languages:
         raise BotError(

@@ -1,11 +1,13 @@
 """Finding a bot, and reading its files from a folder, a zip or one file."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
+from .encoding import decode
 from .errors import BotError
 from .limits import BOT_BYTES
 from .problems import did_you_mean
@@ -21,6 +23,8 @@ _BOT_SUFFIXES = frozenset(
 _TEXT_SUFFIXES = frozenset(("", ".txt", ".toml", ".csv", ".html", ".xml"))
 _SKIPPED_FOLDERS = frozenset(("__macosx", "__pycache__", "dinah-data", "node_modules"))
 _LAYOUT_FOLDERS = frozenset("aiml aimlif config sets maps knowledge".split())
+# How the workbench and the drafter sign their files.
+_SIGNATURE = re.compile("<!-- (?:dinah workbench, format|Drafted by `dinah onslaught`)")
 
 
 class Source(NamedTuple):
@@ -32,6 +36,10 @@ class Source(NamedTuple):
     def path(self) -> PurePosixPath:
         """The name in lower case, for telling what kind of file this is."""
         return PurePosixPath(self.name.lower())
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(_SIGNATURE.search(decode(self.data[:4096])))
 
 
 class BotFiles(NamedTuple):

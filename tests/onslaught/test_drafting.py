@@ -154,3 +154,9 @@ def test_a_log_on_other_subjects_gives_no_drafts(draft):
     assert (
         draft(rules, [f"{start} {thing}" for start in openings for thing in things])["rules"] == []
     )
+
+
+def test_drafts_leave_a_bot_of_xml_files_on(tmp_path):
+    bot = write_bot(tmp_path / "bot", {"a.xml": aiml(RULES), "bot.toml": ""})
+    findings(bot, write_log(tmp_path, HOURS), "--draft", bot / "drafts.aiml")
+    assert Bot.load(bot).respond("opening hours please").text == "Nine to five."

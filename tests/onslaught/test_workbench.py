@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dinah.interpreter import Bot
+from support.bots import aiml, write_bot
 from support.browser import browser, page  # noqa: F401
 from support.onslaught import MUSEUM, QUESTIONS
 from support.programs import DINAH, run_dinah
@@ -191,3 +192,21 @@ def test_only_a_note_of_trouble_looks_like_a_warning(page, bot):  # noqa: F811
         expect(page.locator("#trace .faint", has_text="search for")).to_have_count(1)
         expect(page.locator("#trace .warning")).to_contain_text(["refused"])
         expect(page.locator("#trace .warning")).to_have_count(1)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.xml": aiml({"PARKING": "Behind us."}), "b.xml": aiml({"HELLO": "Hi."})},
+        {"rules.txt": aiml({"PARKING": "Behind us."})},
+        {"prose.txt": "Parking? Behind us.\n\nTea is free.\n"},
+    ],
+    ids=["xml files", "one file of any name", "prose"],
+)
+def test_saving_leaves_the_other_rules_on(tmp_path, files):
+    bot = write_bot(tmp_path / "bot", files)
+    with workbench(bot) as address:
+        assert post(address, "add", rules=[RULE])[0] == post(address, "save")[0] == 200
+    saved = Bot.load(bot)
+    assert saved.respond("parking").text.endswith("Behind us.")
+    assert saved.respond("wifi").text == "None here."

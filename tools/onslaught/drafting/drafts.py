@@ -36,7 +36,7 @@ class Drafted(msgspec.Struct):
 
 def bare_aiml(drafts: Iterable[Draft]) -> str:
     rules = (category(draft.pattern, reduction(draft.target)) for draft in drafts)
-    return "".join([OPENING, *rules, CLOSING])
+    return "".join([OPENING, comment("Drafted by `dinah onslaught`."), *rules, CLOSING])
 
 
 def draft_file(drafted: Drafted) -> str:
