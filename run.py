@@ -23,7 +23,7 @@ OLDEST_PYTHON = (3, 11)
 
 def fingerprint() -> str:
     """Changes with the dependencies and the natively built modules, and when the checkout moves."""
-    native = runpy.run_path(str(ROOT / "normalize/native/__init__.py"))
+    native = runpy.run_path(str(ROOT / "interpreter/native/__init__.py"))
     digest = hashlib.sha256(os.fsencode(ROOT) + native["build_name"]().encode())
     for name in ("pyproject.toml", "constraints.txt", "setup.py"):
         digest.update((ROOT / name).read_bytes())

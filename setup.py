@@ -1,4 +1,4 @@
-"""Builds the hot modules with mypyc where that works. See normalize/native."""
+"""Builds the hot modules with mypyc where that works. See interpreter/native."""
 
 import os
 import runpy
@@ -9,8 +9,8 @@ from pathlib import Path
 from setuptools import setup
 
 ROOMS = ("normalize", "knowledge", "interpreter")
-NATIVE = Path("normalize/native")
-PACKAGE = "dinah.normalize.native"
+NATIVE = Path("interpreter/native")
+PACKAGE = "dinah.interpreter.native"
 SCRATCH = Path("build/mypyc")
 
 

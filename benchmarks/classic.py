@@ -10,10 +10,11 @@ from pathlib import Path
 
 import common
 
-from dinah.interpreter.classic.patterns import PatternSet
 from dinah.interpreter.engine import Engine
+from dinah.interpreter.languages.classic.patterns import PatternSet
+from dinah.interpreter.request import TurnRequest
 from dinah.interpreter.turn import Turn
-from dinah.knowledge.records import ClientRecord
+from dinah.knowledge.clients.records import ClientRecord
 
 PATTERNS = 2500
 ROUNDS = 5
@@ -75,7 +76,7 @@ def compare(folder: Path, inputs: list[str]) -> None:
         raise SystemExit("The matcher and the loop disagree.")
     contenders: dict[str, Callable[[str], object]] = {
         "matching": match,
-        "a whole turn": lambda text: engine.run(record, "", text),
+        "a whole turn": lambda text: engine.run(record, TurnRequest(text)),
     }
     share = 1 - found.count(None) / len(found)
     for what, contender in contenders.items():
@@ -96,7 +97,7 @@ def main() -> None:
         for pattern, text in SLOW.items():
             engine = load(Path(scratch), [pattern])
             start = time.process_time()
-            engine.run(ClientRecord(), "", text)
+            engine.run(ClientRecord(), TurnRequest(text))
             print(
                 f"{pattern} on {len(text):,} bytes: {(time.process_time() - start) * 1000:.1f} ms"
             )

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from dinah.knowledge.encoding import decode
+from dinah.knowledge.sources.encoding import decode
 
 OPENINGS = (
     "what is|do you like|tell me about|who invented|where can I find|I don't understand|"

@@ -13,14 +13,17 @@ import tempfile
 from pathlib import Path
 
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.encoding import decode
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
+from dinah.knowledge.sources.encoding import decode
 
 OUT_OF_SCOPE = "oos"
 
 
 def score(title: str, engine: Engine, labelled: list[list[str]]) -> None:
-    replies = [(engine.run(ClientRecord(), "", text).reply, label) for text, label in labelled]
+    replies = [
+        (engine.run(ClientRecord(), TurnRequest(text)).reply, label) for text, label in labelled
+    ]
     inside = [(reply, label) for reply, label in replies if label != OUT_OF_SCOPE]
     outside = [not reply.fallback for reply, label in replies if label == OUT_OF_SCOPE]
     right = [reply.text == label for reply, label in inside if not reply.fallback]

@@ -18,7 +18,7 @@ from typing import Any
 
 from common import arguments, load_peer, quiet, read_inputs
 
-from dinah.interpreter.compiler import compile_bot
+from dinah.interpreter.brain.compiler import compile_bot
 
 PEER_SAMPLE = 10_000
 

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import common
 
-from dinah.interpreter import Bot
-from dinah.normalize import native
+from dinah.interpreter import Bot, native
 
 # The engines take turns this many lines at a time, so that a slow moment hits both.
 CHUNK = 1000

@@ -12,7 +12,7 @@ from pathlib import Path
 import common
 from fresh_process import measure
 
-from dinah.knowledge.sources import locate
+from dinah.knowledge.sources.files import locate
 
 LAST_WORD = re.compile(rb"(?<=[A-Za-z0-9])(?=[ *_]*</pattern>)")
 

@@ -2,7 +2,7 @@
 
 import os
 
-from ..knowledge.sources import BotSpec
+from ..knowledge.sources.files import BotSpec
 from .engine import Engine
 from .local import LocalTurns
 from .reply import Reply

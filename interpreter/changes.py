@@ -4,34 +4,27 @@ from typing import Final
 
 from msgspec.json import encode
 
-from ..knowledge.merging import merge_learned
-from ..knowledge.records import Change
+from ..knowledge.clients.records import Change, merge_learned
 from .turn import OutOfBudget, Turn
 
-# The most that JSON takes.
+# The most that JSON takes for one character.
 _BYTES_PER_CHARACTER: Final = 6
 
 
 def make_change(turn: Turn, reply_text: str) -> Change:
-    record, limits = turn.record, turn.engine.limits
-    keep = limits.history_turns
+    record, limits = turn.record, turn.bot.limits
     exchange = (turn.text, reply_text)
-    # An upper bound on the record's size is carried from turn to turn, and nearly always decides.
-    number, room = record.room
-    if number != record.turns or room < limits.record_bytes // 4:
-        room = limits.record_bytes - len(encode(record))
-    room -= _BYTES_PER_CHARACTER * (len(turn.text) + len(reply_text) + 2)
+    most_bytes = len(encode(record)) + _BYTES_PER_CHARACTER * (len(turn.text) + len(reply_text) + 2)
     if turn.writes:
-        room -= len(encode((turn.predicates, turn.state, turn.learned)))
-    record.__dict__["room"] = record.turns + 1, room
-    if room < 0:
-        keep = _exchanges_that_fit(turn, exchange)
+        most_bytes += len(encode((turn.predicates, turn.state, turn.learned)))
+    fits = most_bytes <= limits.record_bytes
+    keep = limits.history_turns if fits else _exchanges_that_fit(turn, exchange)
     return Change(record.turns + 1, exchange, keep, turn.predicates, turn.state, turn.learned)
 
 
 def _exchanges_that_fit(turn: Turn, exchange: tuple[str, str]) -> int:
     """History gives way first, oldest first. If that is not enough, the turn fails."""
-    record, limits = turn.record, turn.engine.limits
+    record, limits = turn.record, turn.bot.limits
     state = {key: value for key, value in (record.state | turn.state).items() if value is not None}
     lasting = (
         record.predicates | turn.predicates,

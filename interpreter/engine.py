@@ -1,56 +1,48 @@
 """A loaded bot, which turns a client's record and input into a reply and a change."""
 
 import sys
-import time
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
+from ..knowledge.clients.records import ClientRecord
 from ..knowledge.errors import InputTooLong
-from ..knowledge.problems import Problem
-from ..knowledge.records import ClientRecord, LearnedRule
-from ..knowledge.sources import BotSpec
+from ..knowledge.sources.files import BotSpec
+from ..knowledge.sources.problems import Problem
 from ..normalize import Sentence
-from ..normalize.words import only_text, tidy, warm_up_words
-from .brain import Brain, make_normalizer
+from ..normalize.words import only_text, warm_up_words
+from .brain.compiler import compile_bot
 from .changes import make_change
-from .compiler import compile_bot
-from .languages import Answer, Responder, language
-from .markup import collapse, has_markup
+from .context import BotContext
+from .languages.language import Responder
+from .languages.registry import languages
+from .markup.rendering import render_reply
+from .markup.tags import collapse, has_markup
 from .outcome import Outcome
-from .outside import Answers
-from .rendering import render_reply
-from .reply import Reply, TraceStep
+from .reply import Reply
+from .request import TurnRequest
 from .rule import Rule
-from .turn import OutOfBudget, Turn
+from .turn import RUNAWAY_RULES_KEPT, OutOfBudget, Stages, Turn
 
 # Python frames that one reduction may take.
 _FRAMES_PER_REDUCTION: Final = 50
-# A runaway fires thousands of rules. The log and the trace keep the first few.
-_RUNAWAY_RULES_KEPT: Final = 50
+# One rule is tried alone, so a slow one may as well finish.
+_STEPS_TO_EXPLAIN: Final = 10**7
 
 
-class Engine:
+class Engine(BotContext):
     def __init__(self, brain_path: Path, seed: int = 0) -> None:
-        self.brain = brain = Brain(brain_path)
-        brain.warm_up()
+        super().__init__(brain_path, seed)
+        self.brain.warm_up()
         warm_up_words()
-        self.seed = seed
-        self.settings = brain.settings
-        self.limits = brain.settings.limits
-        self.name = brain.settings.name
-        self.trailer_html: str = brain.part("trailer_html", "")
-        self.normalizer = make_normalizer(brain.substitutions, brain.properties)
-        # The commands that the operator allows, and the other bots on this server.
-        self.commands: Collection[str] = frozenset()
-        self.peers: Collection[str] = frozenset()
-        self.shared: list[LearnedRule] = []
-        self.dropped: Collection[str] = frozenset()
-        self.responders = {name: language(name).open_rules(self) for name in brain.languages}
+        self.trailer_html: str = self.brain.part("trailer_html", "")
+        self.responders = {name: languages()[name].open(self) for name in self.brain.languages}
         responders = list(self.responders.values())
-        is_mixed = len(responders) > 1
-        self.answer: Answer = self._answer_in_turn if is_mixed else responders[0].answerer()
-        self._reads_whole_input = not is_mixed and responders[0].reads_whole_input
+        self.stages = Stages(
+            [responder.answer_specific for responder in responders],
+            [responder.answer_catch_all for responder in responders],
+        )
+        self._reads_whole_input = len(responders) == 1 and responders[0].reads_whole_input
         self._finishers = [r.finish for r in responders if type(r).finish is not Responder.finish]
         frames = 1000 + self.limits.recursion_depth * _FRAMES_PER_REDUCTION
         sys.setrecursionlimit(max(sys.getrecursionlimit(), frames))
@@ -70,13 +62,12 @@ class Engine:
 
     def lint(self) -> list[Problem]:
         """What the compiler found, and what only a slower look finds."""
-        slow = [problem for responder in self.responders.values() for problem in responder.lint()]
+        slow = [found for each in self.responders.values() for found in each.lint(self.blank_turn)]
         return sorted({*self.problems(), *slow})
 
-    def share(self, approved: list[LearnedRule], dropped: Collection[str]) -> None:
-        """Set the rules that apply to every client, and the lessons that apply to none."""
-        self.shared = list(approved)
-        self.dropped = frozenset(dropped)
+    def blank_turn(self) -> Turn:
+        """A new client's turn with no input, for trying rules in."""
+        return Turn(self, self.stages, ClientRecord(), TurnRequest("", now=0.0), [])
 
     def normalize(self, text: str) -> list[Sentence]:
         if _is_longer(text, self.limits.input_bytes):
@@ -85,60 +76,38 @@ class Engine:
             return [self.normalizer.phrase(text)]
         return self.normalizer.sentences(text)
 
-    def run(
-        self,
-        record: ClientRecord,
-        client: str,
-        text: str,
-        sentences: list[Sentence] | None = None,
-        now: float | None = None,
-        ip: str = "",
-        host: str = "",
-        answers: Answers | None = None,
-        trace: bool = False,
-    ) -> Outcome:
+    def run(self, record: ClientRecord, request: TurnRequest) -> Outcome:
         """Take a turn without changing `record`, and without waiting.
 
-        Raises NeedsAnswer for an outside call that `answers` lacks. With no `answers` at all,
-        such calls fail at once.
+        Raises NeedsAnswer for an outside call that the request's `answers` lack.
         """
-        if sentences is None:
-            sentences = self.normalize(text)
-        if not text.isprintable():
-            text = tidy(text)
-        budget = self.limits.steps
-        clock = time.time() if now is None else now
-        steps: list[TraceStep] | None = [] if trace else None
-        turn = Turn(self, record, client, text, sentences, clock, ip, host, answers, steps, budget)
+        sentences = request.sentences or self.normalize(request.text)
+        turn = Turn(self, self.stages, record, request, sentences)
         change = None
         try:
             reply, remembered = self._reply(turn)
             change = make_change(turn, remembered)
-        except OutOfBudget as error:
-            reply = self._give_up(turn, str(error))
-        except RecursionError:
-            reply = self._give_up(turn, "templates nested too deeply")
-        spent = budget - turn.steps
+        except (OutOfBudget, RecursionError) as error:
+            turn.notes.append(turn.describe_runaway(error))
+            del turn.fired[RUNAWAY_RULES_KEPT:]
+            text = only_text(self.settings.safe_reply)
+            reply = Reply(text, True, [text], (turn.trace or [])[:RUNAWAY_RULES_KEPT])
+        spent = self.limits.steps - turn.steps
         number = record.turns + 1
         return Outcome(
             reply, change, number, sentences, turn.fired, turn.notes, spent, turn.deepest
         )
 
-    def explain(self, rule: Rule, record: ClientRecord, text: str) -> str:
-        """Whether a rule matches an input, leaving aside the rules that compete with it."""
-        sentences = self.normalize(text)
-        turn = Turn(self, record, "", text, sentences, time.time(), "", "", None, None, 10**7)
-        reasons = [self.responders[rule.language].explain(turn, rule, s) for s in sentences]
-        return "The rule matches this input." if None in reasons else f"No match: {reasons[0]}."
+    def mismatch(self, rule: Rule, record: ClientRecord, text: str) -> str | None:
+        """Why a rule does not match an input, leaving aside the rules that compete with it."""
+        turn = Turn(self, self.stages, record, TurnRequest(text), self.normalize(text))
+        turn.steps = _STEPS_TO_EXPLAIN
+        reasons = [self.responders[rule.language].explain(turn, rule, s) for s in turn.sentences]
+        return None if None in reasons else reasons[0]
 
-    def _answer_in_turn(self, turn: Turn, sentence: Sentence) -> str | None:
-        for responder in self.responders.values():
-            if (answer := responder.answer_specific(turn, sentence)) is not None:
-                return answer
-        for responder in self.responders.values():
-            if (answer := responder.answer_catch_all(turn, sentence)) is not None:
-                return answer
-        return None
+    def explain(self, rule: Rule, record: ClientRecord, text: str) -> str:
+        reason = self.mismatch(rule, record, text)
+        return "The rule matches this input." if reason is None else f"No match: {reason}."
 
     def _reply(self, turn: Turn) -> tuple[Reply, str]:
         """The reply, and what the history keeps of it."""
@@ -148,7 +117,7 @@ class Engine:
                 turn.position += 1
                 turn.spend(20)
                 turn.dead_end = False
-            response = self.answer(turn, sentence)
+            response = turn.answer(sentence)
             if response is None or (turn.dead_end and not response.strip()):
                 turn.fallback = True
             responses.append(
@@ -165,24 +134,8 @@ class Engine:
             text = render_reply(reply)
         return reply, text
 
-    def _give_up(self, turn: Turn, limit: str) -> Reply:
-        turn.notes.append(f"out of budget ({limit}){_name_cycle(turn.fired)}")
-        del turn.fired[_RUNAWAY_RULES_KEPT:]
-        text = only_text(self.settings.safe_reply)
-        return Reply(text, True, [text], (turn.trace or [])[:_RUNAWAY_RULES_KEPT])
-
 
 def _is_longer(text: str, limit: int) -> bool:
     return len(text) * 4 > limit and (
         len(text) > limit or len(text.encode(errors="replace")) > limit
     )
-
-
-def _name_cycle(fired: list[Rule]) -> str:
-    latest = [f"{rule.pattern} ({rule.ref})" for rule in fired[-_RUNAWAY_RULES_KEPT:]]
-    if not latest:
-        return ""
-    if latest[-1] not in latest[:-1]:
-        return f" in {latest[-1]}"
-    length = latest[-2::-1].index(latest[-1]) + 1
-    return f" in the cycle {' -> '.join(latest[-length - 1 :])}"

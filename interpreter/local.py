@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from ..knowledge.merging import apply_change, merge_learned
-from ..knowledge.records import Change, ClientRecord, LearnedRule
+from ..knowledge.clients.records import Change, ClientRecord, LearnedRule, merge_learned
 from .engine import Engine
 from .outcome import Outcome
 from .outside import Call, NeedsAnswer
+from .request import TurnRequest
 from .store import Store
 
 Fetch = Callable[[Call], str | None]
@@ -34,7 +34,7 @@ class MemoryStore:
         lessons: Sequence[LearnedRule],
         approve: bool,
     ) -> None:
-        apply_change(self._records[client], change)
+        self._records[client].apply(change)
         if approve and lessons:
             self._approved = merge_learned(self._approved, list(lessons))
 
@@ -58,9 +58,10 @@ class LocalTurns:
         engine = self.engine
         record = self._store.load(engine.name, client)
         answers: dict[Call, str | None] | None = None if self._fetch is None else {}
+        request = TurnRequest(text, client, now=now, answers=answers, trace=trace)
         while True:
             try:
-                outcome = engine.run(record, client, text, None, now, "", "", answers, trace)
+                outcome = engine.run(record, request)
                 break
             except NeedsAnswer as need:
                 assert self._fetch is not None and answers is not None

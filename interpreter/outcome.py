@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ..knowledge.records import Change, LearnedRule
+from ..knowledge.clients.records import Change, LearnedRule
 from ..normalize import Sentence
 from .reply import Reply
 from .rule import Rule

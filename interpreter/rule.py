@@ -5,6 +5,10 @@ from typing import Any
 
 import msgspec
 
+from ..knowledge.clients.records import LearnedRule
+
+LEARNED_FILE = "(learned)"
+
 
 class Rule(msgspec.Struct, eq=False, gc=False):
     # From 1. A rule that a client taught has 0.
@@ -25,3 +29,18 @@ class Rule(msgspec.Struct, eq=False, gc=False):
     @property
     def body(self) -> Any:
         return marshal.loads(self.packed_body)
+
+
+def learned_rule(learned: LearnedRule, fallback: bool = False, packed_body: bytes = b"") -> Rule:
+    return Rule(
+        id=0,
+        language=learned.language,
+        file=LEARNED_FILE,
+        line=0,
+        pattern=learned.pattern,
+        that=learned.that or "*",
+        topic=learned.topic or "*",
+        fallback=fallback,
+        ref=f"{LEARNED_FILE}:0",
+        packed_body=packed_body,
+    )

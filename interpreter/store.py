@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from ..knowledge.records import Change, ClientRecord, LearnedRule
+from ..knowledge.clients.records import Change, ClientRecord, LearnedRule
 
 
 class Store(Protocol):

@@ -1,36 +1,40 @@
-"""One turn in progress: the draft of the record, the budget, chance, and recursion."""
+"""One turn in progress: the draft of the record, the budget, random choices, and recursion."""
 
 import re
 import string
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any, Final, Literal, TypeVar
+from typing import Any, Final, Literal, TypeVar
 from zlib import crc32
 
 import msgspec
 
-from ..knowledge.merging import merge_learned
-from ..knowledge.records import ClientRecord, LearnedRule
+from ..knowledge.clients.records import ClientRecord, LearnedRule, merge_learned
 from ..normalize import Sentence
-from ..normalize.words import UNSPACED, only_text
-from .markup import OPEN, plain
-from .outside import Answers, Call, NeedsAnswer
+from ..normalize.words import UNSPACED, only_text, tidy
+from .context import BotContext
+from .markup.rendering import plain
+from .markup.tags import OPEN
+from .outside import Call, NeedsAnswer
 from .reply import TraceStep
+from .request import TurnRequest
 from .rule import Rule
 
-if TYPE_CHECKING:
-    from .engine import Engine
-
 Option = TypeVar("Option")
+# One way to answer a sentence. None passes it on to the next.
+Stage = Callable[["Turn", Sentence], str | None]
 
 # What matching a short sentence and starting its template costs.
 _STEPS_PER_SENTENCE: Final = 10
 # Few sound turns go this deep, so looking for a cycle from here on costs the others nothing.
 _SUSPICIOUS_DEPTH: Final = 8
+# A runaway fires thousands of rules. The log and the trace keep this many.
+RUNAWAY_RULES_KEPT: Final = 50
 _SHORT_TEXT: Final = 40
 _PLAIN: Final = (string.ascii_letters + string.digits + " ").encode()
 # Each of these may be a word of its own, or the end of a sentence.
-_DEAR_CHARACTER: Final = re.compile(rf"[^\w ]|[{UNSPACED}\ufb50-\ufdff]")
+_COSTLY_CHARACTER: Final = re.compile(rf"[^\w ]|[{UNSPACED}\ufb50-\ufdff]")
 
 
 def reading_cost(text: str) -> int:
@@ -40,11 +44,21 @@ def reading_cost(text: str) -> int:
         return size >> 1
     if text.isascii():
         return (size >> 1) + 5 * len(text.encode().translate(None, _PLAIN))
-    return size + 5 * len(_DEAR_CHARACTER.findall(text))
+    return size + 5 * len(_COSTLY_CHARACTER.findall(text))
 
 
 class OutOfBudget(Exception):
     """The turn has passed a limit, which the message names. Nothing that it did is kept."""
+
+
+class Stages:
+    """Who is offered a sentence, in order."""
+
+    def __init__(self, specific: list[Stage], later: list[Stage]) -> None:
+        # Each language's specific rules.
+        self.specific = specific
+        # Whatever stands between those and the catch-alls, then each language's catch-alls.
+        self.later = later
 
 
 class Turn:
@@ -68,32 +82,25 @@ class Turn:
 
     def __init__(
         self,
-        engine: "Engine",
+        bot: BotContext,
+        stages: Stages,
         record: ClientRecord,
-        client: str,
-        text: str,
+        request: TurnRequest,
         sentences: list[Sentence],
-        now: float,
-        ip: str,
-        host: str,
-        answers: Answers | None,
-        trace: list[TraceStep] | None,
-        steps: int,
     ) -> None:
-        self.engine = engine
-        # Never changed. The draft is the three tables after `steps`, laid over it.
-        self.record = record
-        self.client = client
-        self.text = text
+        self.bot = bot
+        self._stages = stages
+        self.request = request
+        self.client = request.client
+        self.text = request.text if request.text.isprintable() else tidy(request.text)
         self.sentences = sentences
-        self.now = now
-        self.ip = ip
-        self.host = host
-        self.answers = answers
+        self.now = time.time() if request.now is None else request.now
         # None unless a trace was asked for.
-        self.trace = trace
+        self.trace: list[TraceStep] | None = [] if request.trace else None
         # What is left of the budget.
-        self.steps = steps
+        self.steps = bot.limits.steps
+        # Never changed. The three tables after it are the draft, which is laid over it.
+        self.record = record
         self.predicates: dict[str, str] = {}
         self.state: dict[str, Any] = {}
         self.learned: list[LearnedRule] = []
@@ -106,14 +113,14 @@ class Turn:
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise OutOfBudget(f"more than {self.engine.limits.steps} steps")
+            raise OutOfBudget(f"more than {self.bot.limits.steps} steps")
 
     def get(self, name: str, with_default: bool = True) -> str | None:
         """A predicate, else the bot's default for it, else None."""
         value = self.predicates.get(name)
         if value is None:
             value = self.record.predicates.get(name)
-        return self.engine.brain.defaults.get(name) if value is None and with_default else value
+        return self.bot.brain.defaults.get(name) if value is None and with_default else value
 
     def set(self, name: str, value: str) -> None:
         self.writes += 1
@@ -131,10 +138,10 @@ class Turn:
 
     def choose(self, options: Sequence[Option]) -> Option:
         self.draws += 1
-        source = f"{self.engine.seed} {self.record.turns} {self.draws} {self.client}"
+        source = f"{self.bot.seed} {self.record.turns} {self.draws} {self.client}"
         # A checksum alone is too regular. Multiplying stirs its bits.
-        chance = crc32(source.encode("utf-8", "replace")) * 0x9E3779B97F4A7C15 >> 32
-        return options[(chance & 0xFFFFFFFF) * len(options) >> 32]
+        mixed = crc32(source.encode("utf-8", "replace")) * 0x9E3779B97F4A7C15 >> 32
+        return options[(mixed & 0xFFFFFFFF) * len(options) >> 32]
 
     def fire(
         self,
@@ -148,16 +155,40 @@ class Turn:
         if rule.fallback:
             self.fallback = True
         if self.trace is not None:
-            where = rule.pattern, rule.that, rule.topic, rule.file, rule.line, rule.language
-            step = TraceStep(sentence.normalized, *where, self.depth, list(captures), details or {})
+            step = TraceStep(
+                input=sentence.normalized,
+                pattern=rule.pattern,
+                that=rule.that,
+                topic=rule.topic,
+                file=rule.file,
+                line=rule.line,
+                language=rule.language,
+                depth=self.depth,
+                captures=list(captures),
+                details=details or {},
+            )
             self.trace.append(step)
+
+    def answer(self, sentence: Sentence) -> str | None:
+        answer = self.answer_specific(sentence)
+        return self._first_answer(self._stages.later, sentence) if answer is None else answer
+
+    def answer_specific(self, sentence: Sentence) -> str | None:
+        """A later stage fires the rule that it has chosen by passing that rule's example here."""
+        return self._first_answer(self._stages.specific, sentence)
+
+    def _first_answer(self, stages: list[Stage], sentence: Sentence) -> str | None:
+        for stage in stages:
+            if (answer := stage(self, sentence)) is not None:
+                return answer
+        return None
 
     def reduce(self, text: str) -> str:
         """The whole bot's answer to a text: `srai`, `sr()` and `^respond`."""
         self.steps -= reading_cost(text)
         if self.steps < 0:
             self.spend(0)
-        sentences = self.engine.normalizer.sentences(text if text.isascii() else plain(text))
+        sentences = self.bot.normalizer.sentences(text if text.isascii() else plain(text))
         if len(sentences) == 1:
             return self.reduce_sentence(sentences[0])
         return " ".join(filter(None, [self.reduce_sentence(sentence) for sentence in sentences]))
@@ -171,11 +202,11 @@ class Turn:
         self.depth = depth = self.depth + 1
         if depth > self.deepest:
             self.deepest = depth
-            if depth > self.engine.limits.recursion_depth:
-                raise OutOfBudget(f"more than {self.engine.limits.recursion_depth} reductions deep")
+            if depth > self.bot.limits.recursion_depth:
+                raise OutOfBudget(f"more than {self.bot.limits.recursion_depth} reductions deep")
         try:
             if depth < _SUSPICIOUS_DEPTH:
-                answer = self.engine.answer(self, sentence)
+                answer = self.answer(sentence)
             else:
                 answer = self._answer_unless_circling(sentence)
         finally:
@@ -194,7 +225,7 @@ class Turn:
             raise OutOfBudget("a reduction without end")
         self.pending[key] = None
         try:
-            return self.engine.answer(self, sentence)
+            return self.answer(sentence)
         finally:
             del self.pending[key]
 
@@ -202,22 +233,20 @@ class Turn:
         self, kind: Literal["service", "bot", "command"], target: str, *words: str
     ) -> str | None:
         """An outside answer, or None if the call is refused or fails. May stop the turn."""
-        engine = self.engine
-        allowed = {"service": engine.settings.services, "bot": engine.peers}.get(
-            kind, engine.commands
-        )
+        bot, answers = self.bot, self.request.answers
+        allowed = {"service": bot.settings.services, "bot": bot.peers}.get(kind, bot.commands)
         described = f"{kind} {target!r:.80}"
-        if self.answers is None or target not in allowed:
+        if answers is None or target not in allowed:
             self.note(f"{described} refused: it is not among those allowed")
             return None
         self.calls += 1
-        if self.calls > engine.limits.outside_calls:
-            self.note(f"{described} refused: more than {engine.limits.outside_calls} calls a turn")
+        if self.calls > bot.limits.outside_calls:
+            self.note(f"{described} refused: more than {bot.limits.outside_calls} calls a turn")
             return None
         call = Call(kind, target, words, self.calls)
-        if call not in self.answers:
+        if call not in answers:
             raise NeedsAnswer(call)
-        answer = self.answers[call]
+        answer = answers[call]
         self.note(f"{described} {'failed' if answer is None else 'answered'}: {list(words)!r:.200}")
         return None if answer is None else only_text(answer).strip()
 
@@ -225,8 +254,8 @@ class Turn:
         """Teach this client's bot at once, and perhaps offer the rule to every client."""
         self.spend(100 + len(self.learned))
         self.writes += 1
-        if offer_to_all and self.engine.settings.learning != "off":
-            origin = (self.engine.name, self.client, self.record.turns, self.now, rule)
+        if offer_to_all and self.bot.settings.learning != "off":
+            origin = (self.bot.name, self.client, self.record.turns, self.now, rule)
             lesson = blake2b(repr(origin).encode(), digest_size=6).hexdigest()
             rule = msgspec.structs.replace(rule, lesson=lesson)
         self.learned = merge_learned(self.learned, [rule])
@@ -237,14 +266,24 @@ class Turn:
             self.learn(LearnedRule("gossip", text, text, text), offer_to_all=True)
 
     def own_rules(self) -> list[LearnedRule]:
-        """What this client has taught, oldest first. It outranks `engine.shared`."""
+        """What this client has taught, oldest first. It outranks `bot.shared`."""
         rules = merge_learned(self.record.learned, self.learned)
-        return [rule for rule in rules if rule.lesson not in self.engine.dropped]
+        return [rule for rule in rules if rule.lesson not in self.bot.dropped]
 
     def note(self, text: str) -> None:
         """Add a remark to the turn's line in the dialog log."""
         if len(self.notes) < 20:
             self.notes.append(text)
+
+    def describe_runaway(self, error: OutOfBudget | RecursionError) -> str:
+        limit = "templates nested too deeply" if isinstance(error, RecursionError) else error
+        latest = [f"{rule.pattern} ({rule.ref})" for rule in self.fired[-RUNAWAY_RULES_KEPT:]]
+        if not latest:
+            return f"out of budget ({limit})"
+        if latest[-1] not in latest[:-1]:
+            return f"out of budget ({limit}) in {latest[-1]}"
+        length = latest[-2::-1].index(latest[-1]) + 1
+        return f"out of budget ({limit}) in the cycle {' -> '.join(latest[-length - 1 :])}"
 
     def checkpoint(self) -> tuple[Any, ...]:
         """For `undo`, when a rule may turn out not to have matched."""

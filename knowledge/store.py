@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-from .client_files import ClientFiles
-from .formats import StoreError
-from .lessons import LessonBook, LessonFiles
-from .lock import FolderLock
-from .memory import Conflict, Memory, MemoryCache
-from .records import Change, ClientRecord, LearnedRule
+from .clients.formats import StoreError
+from .clients.lessons import LessonBook, LessonFiles
+from .clients.memory import Conflict, Memory, MemoryCache
+from .clients.records import Change, ClientRecord, LearnedRule
+from .files.lock import FolderLock
+from .files.records import ClientFiles
 
 
 class FileStore:

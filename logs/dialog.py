@@ -13,8 +13,14 @@ from pathlib import Path
 
 import msgspec
 
-from ..knowledge.formats import UNREADABLE, refuse_newer
-from ..knowledge.segments import SegmentFollower, SegmentWriter, erase_lines, segments, series_of
+from ..knowledge.clients.formats import UNREADABLE, refuse_newer
+from ..knowledge.files.segments import (
+    SegmentFollower,
+    SegmentWriter,
+    erase_lines,
+    segments,
+    series_of,
+)
 from .record import FORMAT_VERSION, DialogRecord
 
 DAY_SECONDS = 86_400

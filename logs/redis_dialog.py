@@ -6,7 +6,7 @@ from itertools import count
 
 import msgspec
 
-from ..knowledge.redis_link import SHARDS, RedisLink, shard_of, stream_page
+from ..knowledge.redis.link import SHARDS, RedisLink, shard_of, stream_page
 from .dialog import DialogReader, by_time, mentions
 from .record import DialogRecord
 

@@ -1,10 +1,6 @@
 """Text in, sentences of words out. Pure functions."""
 
-from . import native
-
-native.activate()
-
-from .normalizer import Normalizer  # noqa: E402
-from .sentence import Sentence  # noqa: E402
+from .normalizer import Normalizer
+from .sentence import Sentence
 
 __all__ = ["Normalizer", "Sentence"]

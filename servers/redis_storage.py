@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Iterator
 
-from ..knowledge.formats import StoreError
-from ..knowledge.memory import Conflict, Memory
-from ..knowledge.redis_link import Command, RedisLink, shard_of
-from ..knowledge.redis_stores import TAIL_BYTES, RedisClients, RedisLessons
+from ..knowledge.clients.formats import StoreError
+from ..knowledge.clients.memory import Conflict, Memory
+from ..knowledge.redis.link import Command, RedisLink, shard_of
+from ..knowledge.redis.stores import TAIL_BYTES, RedisClients, RedisLessons
 from ..logs.dialog import encode_records
 from ..logs.record import DialogRecord
 from ..logs.redis_dialog import RedisDialog

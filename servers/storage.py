@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from ..knowledge.client_files import ClientFiles
-from ..knowledge.formats import StoreError
-from ..knowledge.lessons import LessonFiles, LessonStore
-from ..knowledge.memory import ClientStore, Conflict, Memory
+from ..knowledge.clients.formats import StoreError
+from ..knowledge.clients.lessons import LessonFiles, LessonStore
+from ..knowledge.clients.memory import ClientStore, Conflict, Memory
+from ..knowledge.files.records import ClientFiles
 from ..logs.dialog import DialogFiles, DialogReader
 from ..logs.record import DialogRecord
 from .redis_storage import RedisStorage

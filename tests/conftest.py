@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+import dinah.interpreter  # noqa: F401 - its native modules must be the first to load
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

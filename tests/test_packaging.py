@@ -16,7 +16,7 @@ NOT_SOURCE = (".*", "__pycache__", "*.egg-info", "*.so", "build", "dinah-data")
 PYTHON = [sys.executable, "-P", "-S", "-c"]
 ASK = """
 from dinah.interpreter import Bot
-from dinah.normalize import native
+from dinah.interpreter import native
 print(native.is_active(), "Ann" in Bot.load("dinah").respond("Call me Ann").text)
 """
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from ...knowledge.encoding import DEFAULT_FALLBACK
 from ...knowledge.errors import DinahError
+from ...knowledge.sources.encoding import DEFAULT_FALLBACK
 from ..record import DialogRecord
 
 STANDARD_INPUT = "-"

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ...knowledge.formats import UNREADABLE, refuse_newer
+from ...knowledge.clients.formats import UNREADABLE, refuse_newer
 from ..record import FORMAT_VERSION, DialogRecord
 from .columns import Columns, input_columns
 from .entries import Entry, LogError, Reading

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from ...knowledge.encoding import decode, wide_codec
+from ...knowledge.sources.encoding import decode, wide_codec
 from .entries import STANDARD_INPUT, LogError, Reading
 
 LONGEST_LINE = 1024 * 1024

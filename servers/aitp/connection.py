@@ -13,13 +13,13 @@ from typing import cast
 
 import msgspec
 
+from ...knowledge.clients.formats import UNREADABLE
 from ...knowledge.errors import InputTooLong
-from ...knowledge.formats import UNREADABLE
-from .. import metrics
-from ..frames import GREETING, NAME_LENGTH, BotInfo, Request, RequestId
-from ..framing import LineFramer
 from ..pump.jobs import NULL_ID, Job, encode, failure, result
-from ..settings import ServerSettings
+from ..shared import metrics
+from ..shared.settings import ServerSettings
+from .framing import LineFramer
+from .messages import GREETING, NAME_LENGTH, BotInfo, Request, RequestId
 from .plain import BadLine, PlainReader, canonical_address, plain_answer
 from .router import BULKY_JOBS, Router
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, cast
 
-from ..framing import LineFramer
 from ..pump.jobs import NULL_ID, Job, encode_jobs, failure, pair_of
+from .framing import LineFramer
 
 # Is given its own tag, and the encoded Answer with a null id.
 Receiver = Callable[[Any, bytes], None]

@@ -9,12 +9,12 @@ from typing import Literal
 
 import msgspec
 
-from .. import metrics
-from ..frames import BotInfo
 from ..pump.bots import DESCRIPTIONS_FILE
-from ..settings import ServerSettings
-from ..vitals import BEAT_SECONDS, Vitals
+from ..shared import metrics
+from ..shared.heartbeats import BEAT_SECONDS, Vitals
+from ..shared.settings import ServerSettings
 from .connection import Connection, Shared
+from .messages import BotInfo
 from .router import Router
 
 BACKLOG = 4096

@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from ...knowledge.errors import DinahError
-from ..frames import RETRYABLE, Answer, BotInfo, Failure, Request
+from ..aitp.messages import RETRYABLE, Answer, BotInfo, Failure, Request
 from .node import Node, Terms
 
 DEFAULT_ADDRESS = "127.0.0.1:1978"

@@ -7,7 +7,7 @@ from collections.abc import Coroutine, Sequence
 from typing import Any, Self, TypeVar
 
 from ...knowledge.errors import DinahError
-from ..frames import Answer, BotInfo
+from ..aitp.messages import Answer, BotInfo
 from .asynchronous import DEFAULT_ADDRESS, AsyncClient
 
 Result = TypeVar("Result")

@@ -12,8 +12,8 @@ from typing import cast
 import msgspec
 
 from ...knowledge.errors import DinahError
-from ..frames import GREETING, Answer, Failure, Request
-from ..framing import LineFramer
+from ..aitp.framing import LineFramer
+from ..aitp.messages import GREETING, Answer, Failure, Request
 
 DEFAULT_PORT = 1978
 # A server closes a connection that stays silent, so an idle one says something this often.

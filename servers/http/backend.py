@@ -5,9 +5,9 @@ import time
 
 import msgspec
 
+from ..aitp.messages import Answer, BotInfo, Failure, Request
 from ..client import AsyncClient
 from ..client.node import LinkFailure
-from ..frames import Answer, BotInfo, Failure, Request
 from .fields import too_long
 from .identity import NAME_LENGTH, Caller, Keys
 from .responses import Refusal, bad_request, try_later

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from aiohttp import web
 
-from ..frames import BotInfo
+from ..aitp.messages import BotInfo
 from .api import request_id
 from .backend import Backend
 from .conversations import Line, continue_conversation

@@ -8,7 +8,7 @@ import jinja2
 import msgspec
 from aiohttp import web
 
-from ..frames import BotInfo
+from ..aitp.messages import BotInfo
 from .backend import Backend
 from .fields import Fields, input_field, query_fields, read_fields, text_field
 from .identity import Caller

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network
 from typing import Literal
 
-from ..rate_limit import RateLimiter
-from ..shared_table import SharedTable
+from ..shared.rate_limit import RateLimiter
+from ..shared.table import SharedTable
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ...interpreter.engine import Engine
 from ...knowledge.errors import BotError
-from ..frames import BotInfo
-from ..settings import ServerSettings
+from ..aitp.messages import BotInfo
+from ..shared.settings import ServerSettings
 
 # Beside the pinned brains, for the AITP server, which loads no bots.
 DESCRIPTIONS_FILE = "bots.json"

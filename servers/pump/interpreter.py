@@ -9,17 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 
 from ...interpreter.outside import Call
-from ...knowledge.formats import StoreError
-from ...knowledge.memory import Conflict, Memory, MemoryCache
-from .. import metrics
-from ..frames import Answer
-from ..outside import fetch
-from ..settings import ServerSettings
-from ..vitals import Vitals
+from ...knowledge.clients.formats import StoreError
+from ...knowledge.clients.memory import Conflict, Memory, MemoryCache
+from ..aitp.messages import Answer
+from ..shared import metrics
+from ..shared.heartbeats import Vitals
+from ..shared.settings import ServerSettings
 from .bots import Bots
 from .hosts import Hosts
 from .jobs import Job, failure
 from .lanes import Lane, Lanes
+from .outside import fetch
 from .turns import Progress, TurnRunner, Visit
 from .upkeep import SharedLearning, StorageCalls
 

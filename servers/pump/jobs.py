@@ -9,8 +9,8 @@ from zlib import crc32
 import msgspec
 
 from ...normalize.sentence import Sentence
-from .. import metrics
-from ..frames import Answer, ErrorCode, Failure
+from ..aitp.messages import Answer, ErrorCode, Failure
+from ..shared import metrics
 
 NULL_ID = b'{"id":null'
 READ_BYTES = 256 * 1024

@@ -9,8 +9,8 @@ from pathlib import Path
 from time import perf_counter
 
 from ...knowledge.errors import InputTooLong
-from ..settings import ServerSettings
-from ..vitals import BEAT_SECONDS, Vitals
+from ..shared.heartbeats import BEAT_SECONDS, Vitals
+from ..shared.settings import ServerSettings
 from .bots import Bots
 from .jobs import READ_BYTES, Job, JobReader, encode_jobs, failure
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
+from ...knowledge.clients.memory import Memory
+from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError
-from ...knowledge.memory import Memory
-from ...knowledge.records import ClientRecord
-from ..settings import ServerSettings
+from ..shared.heartbeats import Vitals
+from ..shared.settings import ServerSettings
 from ..storage import open_storage
-from ..vitals import Vitals
 from .bots import Bots
 from .interpreter import Interpreter
 from .jobs import Job, JobReader, failure, result

@@ -8,12 +8,13 @@ from time import perf_counter
 import msgspec
 
 from ...interpreter.outside import Call, NeedsAnswer
+from ...interpreter.request import TurnRequest
+from ...knowledge.clients.memory import Memory, Receipt
+from ...knowledge.clients.records import LearnedRule
 from ...knowledge.errors import InputTooLong
-from ...knowledge.memory import Memory, Receipt
-from ...knowledge.records import LearnedRule
 from ...logs.record import FORMAT_VERSION, DialogRecord
-from .. import metrics
-from ..frames import Answer
+from ..aitp.messages import Answer
+from ..shared import metrics
 from ..storage import DialogStore
 from .bots import Bots
 from .hosts import Hosts
@@ -99,11 +100,19 @@ class TurnRunner:
         now, answers = (progress.now, progress.answers) if progress else (clock, {})
         host = self._hosts.name_of(job.ip) if self._hosts else ""
         record = memory.record
+        request = TurnRequest(
+            job.text,
+            job.client,
+            now=now,
+            ip=job.ip,
+            host=host,
+            sentences=job.sentences,
+            answers=answers,
+            trace=job.trace,
+        )
         started = perf_counter()
         try:
-            outcome = engine.run(
-                record, job.client, job.text, job.sentences, now, job.ip, host, answers, job.trace
-            )
+            outcome = engine.run(record, request)
         except NeedsAnswer:
             job.progress = progress or Progress(now)
             raise

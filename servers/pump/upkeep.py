@@ -7,12 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from ...knowledge.clients.lessons import Lesson, LessonBook
+from ...knowledge.clients.records import LearnedRule
 from ...knowledge.errors import DinahError
-from ...knowledge.lessons import Lesson, LessonBook
-from ...knowledge.records import LearnedRule
-from ..settings import ServerSettings
+from ..shared.heartbeats import Vitals
+from ..shared.settings import ServerSettings
 from ..storage import Storage
-from ..vitals import Vitals
 from .bots import Bots
 from .jobs import pair_of
 

@@ -10,9 +10,9 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NoReturn, Protocol
 
-from .. import metrics
-from ..logging import log_as
-from ..vitals import Vitals
+from ..shared import metrics
+from ..shared.heartbeats import Vitals
+from ..shared.logging import log_as
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD)
 BOOT_FAILURE = 3

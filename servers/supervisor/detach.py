@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...knowledge.errors import DinahError
-from ...knowledge.lock import make_data_folder
+from ...knowledge.files.lock import make_data_folder
 
 LOG_FILE = "server.log"
 _READY, _FAILED, _END = b"+", b"-", b"\0"

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import msgspec
 
-from ...interpreter.compiler import compile_bot
+from ...interpreter.brain.compiler import compile_bot
 from ...interpreter.engine import Engine
 from ...knowledge.errors import BotError, DinahError
-from ...knowledge.sources import locate
+from ...knowledge.sources.files import locate
 from ..client import AitpError, AsyncClient
 from ..http.settings import HttpSettings
 from ..pump.bots import DESCRIPTIONS_FILE, Bots, pinned_brain
-from ..settings import ServerSettings
+from ..shared.settings import ServerSettings
 from ..storage import open_storage
 from .children import Child, Nursery
 

@@ -6,9 +6,9 @@ import sqlite3
 import time
 
 from ...knowledge.errors import DinahError
-from ..presence import Reload, run_folder
 from ..pump.bots import Bots
-from ..settings import ServerSettings
+from ..shared.presence import Reload, run_folder
+from ..shared.settings import ServerSettings
 from .children import Child, Nursery
 from .helpers import Errand, check_storage, prepare_bots
 

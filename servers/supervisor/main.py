@@ -13,15 +13,15 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 
+from ...knowledge.clients.formats import public_url
 from ...knowledge.errors import DinahError
-from ...knowledge.formats import public_url
-from ...knowledge.lock import FolderLock
-from .. import metrics
+from ...knowledge.files.lock import FolderLock
 from ..aitp.server import Order
 from ..http.settings import HttpSettings
-from ..presence import Presence, Process, ServerState, running_servers
 from ..pump.bots import Bots
-from ..settings import ServerSettings
+from ..shared import metrics
+from ..shared.presence import Presence, Process, ServerState, running_servers
+from ..shared.settings import ServerSettings
 from .children import BOOT_FAILURE, SIBLING_SECONDS, SIGNALS, Child, Nursery, Unit
 from .helpers import Errand, reach_nodes, watch_sources
 from .listeners import address_of, allow_many_files, listen, listen_privately

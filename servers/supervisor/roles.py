@@ -15,7 +15,7 @@ from ..http.settings import HttpSettings
 from ..pump.bots import Bots
 from ..pump.normalizer import run_normalizer
 from ..pump.process import InterpreterPump
-from ..settings import ServerSettings
+from ..shared.settings import ServerSettings
 from .children import Child, Nursery
 
 # Row 0 of the vitals and the metrics is the supervisor's own.

@@ -2,7 +2,7 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from dinah.servers.admin import Admin
+from dinah.servers.admin.data import Admin
 from support.admin import MARKUP, UNRULY, client_on_each_pump, steers_nothing
 from support.front import wait_for
 from support.programs import run_dinah

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dinah.interpreter import Bot
-from dinah.knowledge.records import ClientRecord
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.knowledge.store import FileStore
-from dinah.servers.admin import StoredClient
+from dinah.servers.admin.data import StoredClient
 from dinah.tools.admin import exports
 from support.ledger import write_ledger
 

@@ -1,7 +1,7 @@
 import pytest
 
-from dinah.knowledge.lessons import Lesson, LessonFiles
-from dinah.knowledge.records import LearnedRule
+from dinah.knowledge.clients.lessons import Lesson, LessonFiles
+from dinah.knowledge.clients.records import LearnedRule
 from support.admin import MARKUP, UNRULY, client_on_each_pump, steers_nothing
 from support.programs import run_dinah
 

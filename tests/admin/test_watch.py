@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from dinah.logs.dialog import DialogFiles
-from dinah.servers.admin import Admin
+from dinah.servers.admin.data import Admin
 from dinah.tools.admin.monitor import Monitor
 from dinah.tools.admin.screen import draw
 from dinah.tools.admin.traffic import Traffic

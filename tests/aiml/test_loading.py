@@ -5,11 +5,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from dinah.interpreter import Bot, BotError
-from dinah.interpreter.aiml.reader import CategoryReader
-from dinah.interpreter.aiml.scanner import Piece
-from dinah.interpreter.aiml.simple import read_simple
-from dinah.interpreter.aiml.xml_tree import XmlReader
 from dinah.interpreter.engine import Engine
+from dinah.interpreter.languages.aiml.reader import CategoryReader
+from dinah.interpreter.languages.aiml.scanner import Piece
+from dinah.interpreter.languages.aiml.simple import read_simple
+from dinah.interpreter.languages.aiml.xml_tree import XmlReader
 from support.bots import aiml, category, talk, write_bot
 
 BEFORE, AFTER = category("BEFORE", "b"), category("AFTER", "a")

@@ -1,6 +1,6 @@
 import pytest
 
-from dinah.interpreter.rendering import sanitize_html
+from dinah.interpreter.markup.rendering import sanitize_html
 from support.bots import category, load, talk
 
 LINK = 'target="_blank" rel="noopener noreferrer"'

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dinah.interpreter.aiml.patterns import read_pattern, write_pattern
-from dinah.interpreter.aiml.trie import RULE, end_of, pack
 from dinah.interpreter.engine import Engine
-from dinah.interpreter.turn import Turn
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.languages.aiml.patterns import read_pattern, write_pattern
+from dinah.interpreter.languages.aiml.trie import RULE, end_of, pack
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.normalize import Sentence
 from support.bots import aiml, category, load, talk, write_bot
 
@@ -71,7 +71,8 @@ def test_the_matcher_agrees_with_brute_force(engine, categories, inputs, learned
         end_of(root, [read_pattern(" ".join(part)) for part in segments], owned)[RULE] = number
     for said in inputs:
         sentence, that, topic = (Sentence(words, " ".join(words)) for words in said)
-        turn = Turn(engine, ClientRecord(), "", "", [], 0, "", "", None, None, 10**6)
+        turn = engine.blank_turn()
+        turn.steps = 10**6
         turn.that, turn.predicates["topic"] = that, topic.text
         found, match = engine.responders["aiml"].rules.search(root, turn, sentence)
         assert (found and (found, match.spans[::-1])) == brute_force(rules, said)
@@ -86,7 +87,7 @@ def test_a_written_pattern_reads_back(tokens):
 def test_many_wildcards_against_a_near_miss_stay_within_the_budget(tmp_path, wildcard):
     rules = aiml({f"{wildcard} " * 8 + "END": "hit", "*": "miss"})
     engine = Engine.load(write_bot(tmp_path, {"a.aiml": rules}))
-    outcome = engine.run(ClientRecord(), "ann", "a 1 " * 100)
+    outcome = engine.run(ClientRecord(), TurnRequest("a 1 " * 100, "ann"))
     assert outcome.reply.text == "miss"
     assert outcome.steps < 20_000
 

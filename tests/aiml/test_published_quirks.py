@@ -5,9 +5,10 @@ import zipfile
 import pytest
 
 from dinah.interpreter import Bot
-from dinah.interpreter.authored_html import from_html
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.markup.authored_html import from_html
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from support.bots import aiml, category, load, talk, write_bot
 
 
@@ -133,7 +134,9 @@ def test_a_huge_reference_in_html_is_text():
 def test_dense_punctuation_spends_more_steps_than_prose(tmp_path, tag):
     write_bot(tmp_path, {"a.aiml": aiml({"X *": f"<{tag}><star/></{tag}>"})})
     engine = Engine.load(tmp_path)
-    prose, dense = (engine.run(ClientRecord(), "c", "x " + w * 999).steps for w in ("abc ", "a-b-"))
+    prose, dense = (
+        engine.run(ClientRecord(), TurnRequest("x " + w * 999, "c")).steps for w in ("abc ", "a-b-")
+    )
     assert dense > 3 * prose
 
 
@@ -145,7 +148,7 @@ def test_normalize_keeps_every_word_of_a_long_text(tmp_path):
 def test_testing_a_long_unspaced_value_spends_steps(tmp_path):
     template = '<think><set var="v"><star/></set></think>' + '<condition var="v" value="a"/>' * 99
     write_bot(tmp_path, {"a.aiml": aiml({"*": template})})
-    assert Engine.load(tmp_path).run(ClientRecord(), "c", "好" * 2000).change is None
+    assert Engine.load(tmp_path).run(ClientRecord(), TurnRequest("好" * 2000, "c")).change is None
 
 
 @pytest.mark.parametrize(
@@ -170,7 +173,10 @@ def test_java_escapes_in_properties(tmp_path):
 def test_a_month_standing_alone_and_a_small_meridiem(tmp_path):
     dates = '<date jformat="LLLL" timezone="0"/> <date format="%P" timezone="0"/>'
     write_bot(tmp_path, {"a.aiml": aiml({"X": dates})})
-    assert Engine.load(tmp_path).run(ClientRecord(), "c", "x", now=9.0).reply.text == "January am"
+    assert (
+        Engine.load(tmp_path).run(ClientRecord(), TurnRequest("x", "c", now=9.0)).reply.text
+        == "January am"
+    )
 
 
 @pytest.mark.parametrize(("ending", "severity"), [("<categ", "error"), ("", "warning")])

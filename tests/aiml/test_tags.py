@@ -3,11 +3,10 @@ from importlib import metadata
 
 import pytest
 
-from dinah.interpreter.aiml.nodes import TAGS
-from dinah.interpreter.aiml.tags.table import OPERATIONS
 from dinah.interpreter.engine import Engine
 from dinah.interpreter.outside import NeedsAnswer
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from support.bots import aiml, category, load, talk, write_bot
 
 FILES = {
@@ -76,10 +75,6 @@ def test_template(tmp_path, template, expected):
     assert talk(load(tmp_path, rules, FILES), "try one and Two") == [expected]
 
 
-def test_every_tag_that_is_read_has_an_operation():
-    assert set(TAGS) - set(OPERATIONS) == {"li", "oob"}
-
-
 def test_defaults_stand_for_what_is_unset(tmp_path):
     template = (
         '<get name="x"/> <bot name="x"/> <map name="x">k</map> <star/> <get name="mood"/> '
@@ -107,7 +102,7 @@ def test_history(tmp_path):
 
 def answer_at(folder, template, when):
     engine = Engine.load(write_bot(folder, {"a.aiml": aiml({"*": template})}))
-    return engine.run(ClientRecord(), "ann", "go", now=when.timestamp()).reply.text
+    return engine.run(ClientRecord(), TurnRequest("go", "ann", now=when.timestamp())).reply.text
 
 
 @pytest.mark.parametrize(
@@ -186,11 +181,11 @@ def test_a_dropped_lesson_leaves_its_teacher_too(tmp_path):
         Engine.load(write_bot(tmp_path, {"a.aiml": aiml(teaching("learnf"))})),
         ClientRecord(),
     )
-    outcome = engine.run(record, "ann", "hi means rude")
+    outcome = engine.run(record, TurnRequest("hi means rude", "ann"))
     record.apply(outcome.change)
-    assert engine.run(record, "ann", "hi").reply.text == "It is rude"
+    assert engine.run(record, TurnRequest("hi", "ann")).reply.text == "It is rude"
     engine.share([], {outcome.lessons[0].lesson})
-    assert engine.run(record, "ann", "hi").reply.text == "Hello"
+    assert engine.run(record, TurnRequest("hi", "ann")).reply.text == "Hello"
 
 
 def test_a_stored_lesson_of_format_1_still_answers(tmp_path):
@@ -203,7 +198,7 @@ def test_a_stored_lesson_of_format_1_still_answers(tmp_path):
     )
     record = msgspec.json.decode(stored, type=ClientRecord)
     engine = Engine.load(write_bot(tmp_path, {"a.aiml": aiml({"*": "?"})}))
-    assert engine.run(record, "ann", "who is 7 today").reply.html == "No. 7<b> x</b>"
+    assert engine.run(record, TurnRequest("who is 7 today", "ann")).reply.html == "No. 7<b> x</b>"
 
 
 def test_a_bot_may_answer_a_failed_sraix_itself(tmp_path):
@@ -216,7 +211,9 @@ def test_a_clients_words_are_one_argument_of_a_command_and_never_an_option(tmp_p
     engine = Engine.load(write_bot(tmp_path, {"a.aiml": aiml(rules)}))
     engine.commands = {"echo"}
     with pytest.raises(NeedsAnswer) as stop:
-        engine.run(ClientRecord(), "ann", "say x'; rm $HOME", answers={})
+        engine.run(ClientRecord(), TurnRequest("say x'; rm $HOME", "ann", answers={}))
     assert stop.value.call.arguments == ("-n", "a b", "x'; rm $HOME")
     for text in ("say -rf", "run echo hi", "run rm"):
-        assert "refused" in engine.run(ClientRecord(), "ann", text, answers={}).notes[0]
+        assert (
+            "refused" in engine.run(ClientRecord(), TurnRequest(text, "ann", answers={})).notes[0]
+        )

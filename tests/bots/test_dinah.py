@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from dinah.interpreter import Bot
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.tools.cli import dinah
 from support.bots import talk
 from support.chatl import needs_wordnet
@@ -121,7 +122,7 @@ PIECES = st.sampled_from(
 @settings(max_examples=500)
 @given(st.lists(PIECES, max_size=12), st.sampled_from(["", " "]))
 def test_any_input_gets_a_reply(engine, pieces, space):
-    outcome = engine.run(ClientRecord(), "ann", space.join(pieces), trace=True)
+    outcome = engine.run(ClientRecord(), TurnRequest(space.join(pieces), "ann", trace=True))
     assert outcome.reply.text
     assert outcome.change
 
@@ -151,7 +152,7 @@ def test_she_has_a_dozen_topics_with_gambits(engine):
     assert len(topics) >= 12
     for topic in topics:
         record = ClientRecord(state={"chatl topic": topic})
-        assert engine.run(record, "ann", "zzz").rules[-1].topic == topic
+        assert engine.run(record, TurnRequest("zzz", "ann")).rules[-1].topic == topic
 
 
 @pytest.mark.parametrize(

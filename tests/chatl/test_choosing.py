@@ -5,7 +5,8 @@ import pytest
 
 from dinah.interpreter import Bot
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.knowledge.store import FileStore
 from support.bots import aiml, talk, write_bot
 from support.chatl import load_script
@@ -132,8 +133,8 @@ def test_the_stored_state_of_this_release_still_reads(tmp_path):
     }
     engine = Engine.load(write_bot(tmp_path, {"bot.chatl": SCRIPT}))
     record = ClientRecord(turns=1, state=state)
-    assert engine.run(record, "ann", "why").reply.text == "It grew there."
-    assert engine.run(record, "ann", "oh").reply.text == "Hm. Milk goes in last."
+    assert engine.run(record, TurnRequest("why", "ann")).reply.text == "It grew there."
+    assert engine.run(record, TurnRequest("oh", "ann")).reply.text == "Hm. Milk goes in last."
 
 
 def test_other_languages_come_between_responders_and_grunts(tmp_path):
@@ -181,15 +182,15 @@ def test_explanations(tmp_path, line, text, explanation):
 def test_a_sample_is_tried_in_its_rule_s_context(tmp_path, line, text):
     engine = Engine.load(write_bot(tmp_path, {"bot.chatl": SCRIPT}))
     [rule] = [rule for rule in engine.brain.rules() if rule.line == line]
-    record = ClientRecord(state=engine.responders["chatl"].state_for(rule))
-    assert engine.run(record, "ann", text).rules[-1].line == line
+    record = engine.responders["chatl"].record_for(rule)
+    assert engine.run(record, TurnRequest(text, "ann")).rules[-1].line == line
 
 
 @pytest.mark.parametrize(
     ("files", "unwanted"),
     [
         ({"bot.chatl": SCRIPT}, ["numpy", "lemminflect"]),
-        ({"bot.aiml": aiml({"*": "Eh?"})}, ["dinah.knowledge.lexicon", "dinah.knowledge.wordnet"]),
+        ({"bot.aiml": aiml({"*": "Eh?"})}, ["dinah.knowledge.english.lexicon"]),
     ],
 )
 def test_a_bot_imports_only_what_it_needs(tmp_path, files, unwanted):

@@ -1,8 +1,9 @@
 import pytest
 
-from dinah.interpreter.chatl.arithmetic import calculate
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.languages.chatl.arithmetic import calculate
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from support.bots import talk, write_bot
 from support.chatl import load_script, needs_wordnet
 
@@ -55,7 +56,7 @@ topic: ~B (*)
 u: (tea) Fine.
 """
     engine = Engine.load(write_bot(tmp_path, {"bot.chatl": source}))
-    outcome = engine.run(ClientRecord(), "ann", "tea", trace=True)
+    outcome = engine.run(ClientRecord(), TurnRequest("tea", "ann", trace=True))
     assert (outcome.reply.text, outcome.reply.fallback) == ("Fine.", False)
     assert (outcome.change.predicates, outcome.change.state) == ({}, {})
     assert [step.line for step in outcome.reply.trace] == [8]
@@ -128,7 +129,7 @@ def test_a_missing_or_damaged_wordnet_defines_nothing(tmp_path, monkeypatch, fil
 )
 def test_a_runaway_ends_within_the_budget(tmp_path, rule, note):
     engine = Engine.load(write_bot(tmp_path, {"bot.chatl": f"topic: ~T (a)\nu: {rule}"}))
-    outcome = engine.run(ClientRecord(), "ann", "a " * 200)
+    outcome = engine.run(ClientRecord(), TurnRequest("a " * 200, "ann"))
     assert outcome.change is None
     assert note in outcome.notes[0]
 

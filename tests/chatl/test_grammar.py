@@ -1,8 +1,8 @@
 import pytest
 
-from dinah.interpreter.chatl.grammar import Grammar
-from dinah.interpreter.chatl.numerals import read_number
-from dinah.knowledge import lexicon
+from dinah.interpreter.languages.chatl.grammar import Grammar
+from dinah.interpreter.languages.chatl.numerals import read_number
+from dinah.knowledge.english import lexicon
 from dinah.normalize import Normalizer
 
 

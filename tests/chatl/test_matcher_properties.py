@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dinah.interpreter.chatl.matcher import Matcher
-from dinah.interpreter.chatl.patterns import PatternReader
-from dinah.interpreter.chatl.reading import Reading
-from dinah.interpreter.chatl.topics import Library
-from dinah.interpreter.chatl.triggers import triggers
 from dinah.interpreter.engine import Engine
+from dinah.interpreter.languages.chatl.matcher import Matcher
+from dinah.interpreter.languages.chatl.patterns import PatternReader
+from dinah.interpreter.languages.chatl.reading import Reading
+from dinah.interpreter.languages.chatl.topics import Library
+from dinah.interpreter.languages.chatl.triggers import triggers
 from support.bots import write_bot
 
 WORDS = ["p", "q", "r"]

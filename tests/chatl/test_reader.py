@@ -3,7 +3,8 @@ import random
 import pytest
 
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from support.bots import talk, write_bot
 from support.chatl import load_script
 
@@ -140,7 +141,7 @@ def test_a_mutated_script_always_loads_and_answers(tmp_path):
             record = ClientRecord(state={"chatl topic": rule.topic})
             assert engine.explain(rule, record, "I want hot tea?")
             for text in ("Is the tea hot?", "why", "I want coffee") if rule.that == "*" else ():
-                outcome = engine.run(record, "ann", text)
+                outcome = engine.run(record, TurnRequest(text, "ann"))
                 assert outcome.reply.text
                 if outcome.change:
                     record.apply(outcome.change)

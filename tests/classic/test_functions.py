@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from dinah.interpreter.classic.functions import FUNCTIONS
+from dinah.interpreter.languages.classic.functions import FUNCTIONS
 from dinah.interpreter.outside import NeedsAnswer
 from support.bots import aiml, talk
 from support.scripts import classic_bot, engine_of, first_turn, paragraphs

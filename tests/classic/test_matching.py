@@ -5,11 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dinah.interpreter.classic.patterns import PatternSet
-from dinah.interpreter.classic.slices import text_after
-from dinah.interpreter.literals import count_literals
-from dinah.interpreter.turn import Turn
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.languages.classic.patterns import PatternSet
+from dinah.interpreter.languages.classic.slices import text_after
+from dinah.interpreter.languages.literals import count_literals
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.normalize import Normalizer
 from support.bots import talk
 from support.scripts import bot_of, classic_bot, engine_of, first_turn, paragraphs
@@ -71,7 +70,8 @@ ATOMS = ["A", "B", "AB ", "ÉA", " ", ".*", "(A|BB)", "[AB]+", "B?", "(AB)*", "^
     st.sampled_from([1, 300]),
 )
 def test_the_set_agrees_with_a_loop(engine, patterns, text, times):
-    turn = Turn(engine, ClientRecord(), "", "", [], 0, "", "", None, None, 10**9)
+    turn = engine.blank_turn()
+    turn.steps = 10**9
     text = text + "C" * (times - 1) * 30 + " "
     wanted = next((at for at, p in enumerate(patterns) if re.search(p, text)), None)
     assert PatternSet(patterns).first(turn, text.encode()) == wanted

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dinah.interpreter.eliza.decomposition import Decomposition, memory_rule_for
 from dinah.interpreter.engine import Engine
-from dinah.interpreter.turn import Turn
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.languages.eliza.decomposition import Decomposition, memory_rule_for
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.knowledge.store import FileStore
 from support.bots import aiml, talk, write_bot
 from support.scripts import bot_of, engine_of, first_turn, mutations, saved_forms
@@ -172,7 +171,8 @@ def engine():
     st.lists(st.sampled_from(["A", "AB", "."]), max_size=7),
 )
 def test_decomposition_agrees_with_backtracking(engine, terms, words):
-    turn = Turn(engine, ClientRecord(), "", "", [], 0, "", "", None, None, 10**9)
+    turn = engine.blank_turn()
+    turn.steps = 10**9
     clause = "".join(f"{word} " for word in words)
     assert Decomposition(terms).parts(turn, clause) == by_backtracking(terms, words)
 

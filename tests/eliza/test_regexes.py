@@ -2,7 +2,7 @@ import pytest
 
 from dinah.interpreter import Bot
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.knowledge.store import FileStore
 from support.bots import aiml, talk
 from support.scripts import bot_of, engine_of, first_turn, mutations, saved_forms

@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from dinah.knowledge.errors import DinahError
-from dinah.servers.tls import client_context, server_context
-from dinah.tools.http_options import http_options
+from dinah.servers.shared.tls import client_context, server_context
+from dinah.tools.options.http import http_options
 from support.certificates import make_certificate
 from support.front import Front, ScriptedNode, Visitor
 

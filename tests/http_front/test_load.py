@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dinah.servers.rate_limit import RateLimiter
+from dinah.servers.shared.rate_limit import RateLimiter
 from support.front import Front, ScriptedNode, Visitor, wait_for
 
 

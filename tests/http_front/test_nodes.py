@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dinah.servers.client import AitpError, Client
-from dinah.servers.tls import client_context
+from dinah.servers.shared.tls import client_context
 from support.certificates import make_certificate
 from support.front import wait_for
 from support.ledger import write_ledger

@@ -4,7 +4,7 @@ import openai
 import pytest
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
-from dinah.servers.rate_limit import RateLimiter
+from dinah.servers.shared.rate_limit import RateLimiter
 from support.front import Front, ScriptedNode
 
 

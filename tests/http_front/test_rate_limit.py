@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dinah.servers.rate_limit import RateLimiter
+from dinah.servers.shared.rate_limit import RateLimiter
 
 IP = "203.0.113.7"
 
@@ -60,7 +60,7 @@ def test_no_timing_beats_the_limit(gaps):
 def test_forked_processes_share_the_allowance_exactly():
     script = f"""
 import os
-from dinah.servers.rate_limit import RateLimiter
+from dinah.servers.shared.rate_limit import RateLimiter
 limiter = RateLimiter(1, 5000, clock=lambda: 1.0)
 os.fork(), os.fork()
 os.write(1, b"%d " % sum(not limiter.delay({IP!r}) for _ in range(4000)))

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from dinah.interpreter import Bot
-from dinah.interpreter.compiler import compile_bot
+from dinah.interpreter.brain.compiler import compile_bot
 from support.bots import aiml, load, talk, write_bot
 
 

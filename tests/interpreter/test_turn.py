@@ -6,7 +6,8 @@ import pytest
 from dinah.interpreter import Bot, InputTooLong
 from dinah.interpreter.engine import Engine
 from dinah.interpreter.outside import Call, NeedsAnswer
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from support.bots import aiml, load, talk, write_bot
 
 DIE = {"ROLL": f"<random>{''.join(f'<li>{n}</li>' for n in range(1000))}</random>"}
@@ -34,7 +35,7 @@ def test_clients_do_not_share_memory(tmp_path):
 def test_running_a_turn_leaves_the_record_alone(tmp_path):
     engine, record = engine_for(tmp_path, MEMORY), ClientRecord(predicates={"x": "old"})
     before = copy.deepcopy(record)
-    outcome = engine.run(record, "ann", "set new")
+    outcome = engine.run(record, TurnRequest("set new", "ann"))
     assert record == before
     record.apply(outcome.change)
     assert record == ClientRecord(1, {"x": "new"}, [("set new", "new")])
@@ -60,14 +61,16 @@ def test_a_turn_past_a_limit_gets_a_safe_reply_and_changes_nothing(tmp_path, tem
         "CIRCLE": "<srai>circle</srai>",
         "WIDE A *": "<srai>wide <star/></srai><srai>wide <star/></srai>",
     }
-    outcome = engine_for(tmp_path, rules, 'safe_reply = "Oops."').run(ClientRecord(), "ann", "run")
+    outcome = engine_for(tmp_path, rules, 'safe_reply = "Oops."').run(
+        ClientRecord(), TurnRequest("run", "ann")
+    )
     assert (outcome.reply.text, outcome.reply.fallback, outcome.change) == ("Oops.", True, None)
     assert limit in outcome.notes[0]
 
 
 def test_the_note_names_the_cycle(tmp_path):
     rules = {"GO": "<srai>a</srai>", "A": "<srai>b</srai>", "B": "<srai>a</srai>"}
-    (note,) = engine_for(tmp_path, rules).run(ClientRecord(), "ann", "go").notes
+    (note,) = engine_for(tmp_path, rules).run(ClientRecord(), TurnRequest("go", "ann")).notes
     assert note.endswith("cycle A (main.aiml:3) -> B (main.aiml:4) -> A (main.aiml:3)")
 
 
@@ -87,7 +90,7 @@ def test_input_is_limited_in_bytes(tmp_path):
 def test_history_gives_way_before_a_record_passes_its_limit(tmp_path):
     engine, record = engine_for(tmp_path, MEMORY, "[limits]\nrecord_bytes = 1000"), ClientRecord()
     for _ in range(30):
-        record.apply(engine.run(record, "ann", "set " + "x" * 100).change)
+        record.apply(engine.run(record, TurnRequest("set " + "x" * 100, "ann")).change)
     assert (record.turns, len(record.history)) == (30, 4)
     assert len(msgspec.json.encode(record)) < 1100
 
@@ -153,10 +156,10 @@ def test_a_turn_stops_for_an_outside_answer_and_then_repeats_exactly(tmp_path):
     engine, answers = engine_for(tmp_path, {"TIDE *": f"{ask}, {ask}"}, settings), {}
     for number, answer in enumerate(["high", None], 1):
         with pytest.raises(NeedsAnswer) as stop:
-            engine.run(ClientRecord(), "ann", "tide noon", answers=answers)
+            engine.run(ClientRecord(), TurnRequest("tide noon", "ann", answers=answers))
         assert stop.value.call == Call("service", "tide", ("at noon",), number)
         answers[stop.value.call] = answer
-    outcome = engine.run(ClientRecord(), "ann", "tide noon", answers=answers)
+    outcome = engine.run(ClientRecord(), TurnRequest("tide noon", "ann", answers=answers))
     assert outcome.reply.text == "high, SRAIXFAILED"
 
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dinah.knowledge.client_files import ClientFiles
-from dinah.knowledge.formats import NewerFormat, StoreError
-from dinah.knowledge.lock import FolderLocked
-from dinah.knowledge.memory import RECEIPTS_KEPT, Memory, MemoryCache, Receipt
-from dinah.knowledge.records import Change, ClientRecord, LearnedRule
+from dinah.knowledge.clients.formats import NewerFormat, StoreError
+from dinah.knowledge.clients.memory import RECEIPTS_KEPT, Memory, MemoryCache, Receipt
+from dinah.knowledge.clients.records import Change, ClientRecord, LearnedRule
+from dinah.knowledge.files.lock import FolderLocked
+from dinah.knowledge.files.records import ClientFiles
 from dinah.knowledge.store import FileStore
 
 VERSION_1 = (

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dinah.knowledge import lessons
-from dinah.knowledge.formats import NewerFormat
-from dinah.knowledge.lessons import LessonBook, parse_lessons
-from dinah.knowledge.records import LearnedRule
+from dinah.knowledge.clients import lessons
+from dinah.knowledge.clients.formats import NewerFormat
+from dinah.knowledge.clients.lessons import LessonBook, parse_lessons
+from dinah.knowledge.clients.records import LearnedRule
 
 VERSION_1 = (
     b'{"v":1,"id":"a1","revision":0,"bot":"alice","status":"pending","reviewed":false,'

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from dinah.knowledge.formats import NewerFormat
+from dinah.knowledge.clients.formats import NewerFormat
 from dinah.logs.dialog import DAY_SECONDS, DialogFiles, read_dialog
 from support.dialog import dialog_line as line
 

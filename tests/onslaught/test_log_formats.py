@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dinah.knowledge.formats import NewerFormat
+from dinah.knowledge.clients.formats import NewerFormat
 from dinah.logs.formats import Entry, LogError, LogOptions, Reading, read_log
 
 SAID = ["Où est le café?", 'She said "no", twice', "a; b"]

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from dinah.tools.onslaught.player import UNTIMED, lone_client
 from support.bots import aiml, write_bot
 from support.onslaught import findings, log_turns, write_log
@@ -109,7 +110,9 @@ def test_results_are_those_of_playing_every_line_at_any_number_of_cores(bot, tmp
     lines = [f"toss {number % 300}" for number in range(900)] + ["toss it"] * 2500
     log = write_log(tmp_path, lines)
     engine = Engine.load(bot, seed=5)
-    outcomes = [engine.run(ClientRecord(), lone_client(t), t, now=UNTIMED) for t in lines]
+    outcomes = [
+        engine.run(ClientRecord(), TurnRequest(t, lone_client(t), now=UNTIMED)) for t in lines
+    ]
     found = findings(bot, log, "--seed", 5, "--jobs", 1)
     assert found["fallbacks"] == sum(outcome.reply.fallback for outcome in outcomes)
     assert sum(period["inputs"] for period in found["timeline"]) == found["inputs"] == 3400

@@ -5,10 +5,10 @@ import stat
 
 import pytest
 
-from dinah.knowledge.client_files import ClientFiles
-from dinah.knowledge.memory import Memory
-from dinah.knowledge.records import Change
-from dinah.servers.admin import Admin
+from dinah.knowledge.clients.memory import Memory
+from dinah.knowledge.clients.records import Change
+from dinah.knowledge.files.records import ClientFiles
+from dinah.servers.admin.data import Admin
 from dinah.servers.storage import open_storage
 from dinah.servers.supervisor.children import Child, Unit
 from support.dialog import dialog_line

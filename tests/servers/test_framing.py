@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dinah.servers.framing import LineFramer
+from dinah.servers.aitp.framing import LineFramer
 
 streams = st.lists(st.sampled_from([b"a", b"bcd", b"\r", b"\n", b"\r\n", b"\xff"])).map(b"".join)
 

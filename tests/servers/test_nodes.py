@@ -7,10 +7,10 @@ import signal
 
 import pytest
 
-from dinah.knowledge.formats import public_url
-from dinah.knowledge.redis_link import RedisLink
-from dinah.knowledge.redis_stores import RedisClients
-from dinah.servers.admin import Admin
+from dinah.knowledge.clients.formats import public_url
+from dinah.knowledge.redis.link import RedisLink
+from dinah.knowledge.redis.stores import RedisClients
+from dinah.servers.admin.data import Admin
 from dinah.servers.client import AsyncClient
 from support.front import wait_for
 from support.ledger import write_ledger

@@ -11,9 +11,9 @@ import pytest
 
 from dinah.interpreter.outside import Call
 from dinah.knowledge.errors import DinahError
-from dinah.knowledge.settings import Service
-from dinah.servers.outside import fetch, resolve_commands
+from dinah.knowledge.sources.settings import Service
 from dinah.servers.pump import hosts
+from dinah.servers.pump.outside import fetch, resolve_commands
 from support.front import wait_for
 from support.ledger import write_ledger
 from support.server import serving

@@ -2,7 +2,7 @@ import os
 import shutil
 import signal
 
-from dinah.servers.admin import Admin
+from dinah.servers.admin.data import Admin
 from support.bots import aiml
 from support.front import wait_for
 from support.ledger import write_ledger

@@ -3,7 +3,7 @@ import pytest
 
 from dinah.knowledge.errors import DinahError
 from dinah.tools.commands.serve import command
-from dinah.tools.serve_setup import build_settings
+from dinah.tools.options.serve_setup import build_settings
 
 
 def settings(*arguments):

@@ -6,12 +6,12 @@ import time
 import msgspec
 import pytest
 
+from dinah.knowledge.clients.memory import Conflict, Memory
+from dinah.knowledge.clients.records import Change, ClientRecord
 from dinah.knowledge.errors import DinahError
-from dinah.knowledge.lock import FolderLock
-from dinah.knowledge.memory import Conflict, Memory
-from dinah.knowledge.records import Change, ClientRecord
+from dinah.knowledge.files.lock import FolderLock
 from dinah.logs.dialog import DAY_SECONDS
-from dinah.servers.admin import Admin, Forgotten, StoredClient
+from dinah.servers.admin.data import Admin, Forgotten, StoredClient
 from dinah.servers.storage import open_storage
 from support.dialog import dialog_line
 from support.front import wait_for

@@ -1,7 +1,7 @@
 import pytest
 
 from dinah.interpreter import Bot
-from dinah.knowledge.wordnet import find_wordnet
+from dinah.knowledge.english.wordnet import find_wordnet
 
 from .bots import write_bot
 

@@ -4,7 +4,8 @@ import random
 
 from dinah.interpreter import Bot
 from dinah.interpreter.engine import Engine
-from dinah.knowledge.records import ClientRecord
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
 from support.bots import write_bot
 
 
@@ -26,7 +27,7 @@ def engine_of(folder, files):
 
 
 def first_turn(engine, text, **options):
-    return engine.run(ClientRecord(), "ann", text, **options)
+    return engine.run(ClientRecord(), TurnRequest(text, "ann", **options))
 
 
 def mutations(text, pieces, count):

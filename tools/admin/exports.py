@@ -14,14 +14,14 @@ from typing import Any, BinaryIO, NoReturn
 
 import msgspec
 
-from ...interpreter.aiml.nodes import as_xml, cost
-from ...knowledge.disk import replacing
-from ...knowledge.encoding import decode
+from ...interpreter.languages.registry import languages
+from ...knowledge.clients.records import ClientRecord, LearnedRule
 from ...knowledge.errors import DinahError
-from ...knowledge.records import ClientRecord, LearnedRule
-from ...servers.admin import EXPORT_VERSION, StoredClient
-from ...servers.frames import NAME_LENGTH
-from ..options import printable
+from ...knowledge.files.disk import replacing
+from ...knowledge.sources.encoding import decode
+from ...servers.admin.data import EXPORT_VERSION, StoredClient
+from ...servers.aitp.messages import NAME_LENGTH
+from ..options.common import printable
 
 STANDARD_STREAM = "-"
 MIB = 1024 * 1024
@@ -164,7 +164,7 @@ def _stored_client(document: Any) -> StoredClient:
     if not 0 <= stored.record.turns < 2**53:
         raise ValueError(f"{stored.record.turns} is not a number of turns")
     for learned in stored.record.learned:
-        if not _has_usable_template(learned):
+        if not all(language.can_hold(learned) for language in languages().values()):
             raise ValueError(f"the learned rule {learned.pattern!r:.60} has a malformed template")
     return stored
 
@@ -191,15 +191,3 @@ def _check_fields(document: dict[str, Any], kind: type[msgspec.Struct]) -> None:
     known = kind.__struct_fields__
     if unknown := document.keys() - set(known):
         raise ValueError(f"{min(unknown)!r:.60} is not one of the fields {', '.join(known)}")
-
-
-def _has_usable_template(rule: LearnedRule) -> bool:
-    """A malformed one would fail every later turn of its client."""
-    if rule.language != "aiml":
-        return rule.language not in ("classic", "gossip") or isinstance(rule.template, str)
-    try:
-        cost(rule.template)
-        as_xml(rule.template)
-    except (TypeError, ValueError, LookupError, AttributeError, RecursionError):
-        return False
-    return isinstance(rule.template, list)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import click
 
-from ...servers.admin import Admin
-from ..options import printable
+from ...servers.admin.data import Admin
+from ..options.common import printable
 
 _MOST_SHOWN = 5
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from ...knowledge.clients.lessons import Lesson
 from ...knowledge.errors import DinahError
-from ...knowledge.lessons import Lesson
-from ..options import printable
+from ..options.common import printable
 from .text import holds
 
 SHORTEST_PREFIX = 4

@@ -11,9 +11,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from ...knowledge.errors import DinahError
 from ...logs.dialog import DAY_SECONDS
-from ...servers.admin import Admin
+from ...servers.admin.data import Admin
 from ...servers.client import Client
-from ...servers.presence import ServerState, running_servers
+from ...servers.shared.presence import ServerState, running_servers
 from .conversations import identity
 from .traffic import WINDOW_SECONDS, Traffic
 

@@ -12,10 +12,10 @@ from typing import Any
 import click
 
 from ...knowledge.errors import DinahError
-from ...servers.admin import Admin
-from ..options import data_option
-from ..serve_options import Period
-from ..store_option import store_option
+from ...servers.admin.data import Admin
+from ..options.common import data_option
+from ..options.serve import Period
+from ..options.store import store_option
 
 Command = Callable[..., None]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import click
 import msgspec
 
-from ...knowledge.lessons import Lesson
-from ...knowledge.records import LearnedRule
-from ...servers.admin import StoredClient
-from ..options import printable
+from ...knowledge.clients.lessons import Lesson
+from ...knowledge.clients.records import LearnedRule
+from ...servers.admin.data import StoredClient
+from ..options.common import printable
 from .text import holds, local_time, number_of, print_field, print_heading
 
 _LABEL_WIDTH = 12

@@ -14,8 +14,8 @@ from rich.live import Live
 from rich.text import Text
 
 from ...logs.record import DialogRecord
-from ...servers.presence import ServerState
-from ..options import printable
+from ...servers.shared.presence import ServerState
+from ..options.common import printable
 from .monitor import Monitor
 from .text import TIME, local_time, number_of, serving_for
 from .traffic import Traffic

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 import click
 
-from ...servers.presence import ServerState
-from ..options import printable
+from ...servers.shared.presence import ServerState
+from ..options.common import printable
 
 _NARROWEST_TEXT = 20
 

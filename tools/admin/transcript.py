@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from ...knowledge.formats import StoreError
+from ...knowledge.clients.formats import StoreError
 from ...logs.dialog import DialogReader
 from ...logs.record import DialogRecord
 from .conversations import SILENCE_SECONDS, Conversation

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from ...knowledge.encoding import decode
+from ...knowledge.clients.formats import NewerFormat
 from ...knowledge.errors import DinahError
-from ...knowledge.formats import NewerFormat
-from ...knowledge.problems import did_you_mean
+from ...knowledge.sources.encoding import decode
+from ...knowledge.sources.problems import did_you_mean
 
 VERSION = 1
 MAX_BYTES = 64 * 1024 * 1024

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from ...knowledge.clients.formats import UNREADABLE
 from ...knowledge.errors import DinahError
-from ...knowledge.formats import UNREADABLE
 from .contest import Machine
 from .game import Play
 from .judge import interview, probes

@@ -8,7 +8,7 @@ from random import Random
 
 import msgspec
 
-from ...knowledge.disk import replacing
+from ...knowledge.files.disk import replacing
 from .contest import Contest
 from .documents import FieldError
 from .game import Play, draw_aliases, new_game

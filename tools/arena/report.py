@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from ..options import printable
+from ..options.common import printable
 from .results import TEST_NAMES, Results
 from .scoring import Scores, Share, Standing
 

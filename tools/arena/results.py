@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from ...knowledge.errors import DinahError
-from ...knowledge.problems import did_you_mean
+from ...knowledge.sources.problems import did_you_mean
 from .documents import VERSION, FieldError, convert, parse_json, read_text, refuse_newer_version
 
 Kind = Literal["human", "machine"]

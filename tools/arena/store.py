@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...knowledge.formats import NewerFormat, StoreError
+from ...knowledge.clients.formats import NewerFormat, StoreError
 from .documents import VERSION, refuse_newer_version
 from .state import Game, Progress
 

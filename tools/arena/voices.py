@@ -12,8 +12,8 @@ import msgspec
 from yarl import URL
 
 from ...interpreter import Bot
+from ...knowledge.clients.formats import UNREADABLE
 from ...knowledge.errors import DinahError
-from ...knowledge.formats import UNREADABLE
 from ...servers.client import AsyncClient
 from .contest import Machine
 from .documents import FieldError

@@ -11,7 +11,7 @@ from typing import Literal
 import msgspec
 from aiohttp import web
 
-from ...knowledge.formats import UNREADABLE
+from ...knowledge.clients.formats import UNREADABLE
 from .report import pages, results_page
 from .runner import Runner
 from .scoring import pool_warnings, score

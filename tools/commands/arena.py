@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...knowledge.errors import DinahError
-from ..options import data_option, json_option, print_json, printable
+from ..options.common import data_option, json_option, print_json, printable
 
 if TYPE_CHECKING:
     from ..arena.referee import Referee

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..conversation import Conversation, chat_as_filter, chat_at_terminal
+from ..terminal.chat import Conversation, chat_as_filter, chat_at_terminal
 
 
 @click.command()

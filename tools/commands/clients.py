@@ -6,14 +6,14 @@ import click
 import msgspec
 
 from ...knowledge.errors import DinahError
-from ...servers.admin import Admin, Forgotten, StoredClient
-from ...servers.presence import running_servers
+from ...servers.admin.data import Admin, Forgotten, StoredClient
+from ...servers.shared.presence import running_servers
 from ..admin.exports import STANDARD_STREAM, read_export, write_export
 from ..admin.keys import keys_named, suggestion, whole_key
 from ..admin.options import ListsByDefault, Name, bot_option, text_option, with_admin
 from ..admin.records import print_client, print_summaries, summarize
 from ..admin.text import number_of, warn
-from ..options import json_option, print_json, printable
+from ..options.common import json_option, print_json, printable
 
 _FILE = click.Path(dir_okay=False, allow_dash=True)
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from ..conversation import Conversation
-from ..loebner import Terminal, Transcript
+from ..terminal.chat import Conversation
+from ..terminal.loebner import Terminal, Transcript
 
 
 @click.command()

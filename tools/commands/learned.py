@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 import click
 
-from ...knowledge.lessons import Lesson
-from ...servers.admin import Admin
+from ...knowledge.clients.lessons import Lesson
+from ...servers.admin.data import Admin
 from ..admin.lessons import as_document, narrowed, whole_id
 from ..admin.options import (
     Command,
@@ -17,7 +17,7 @@ from ..admin.options import (
 )
 from ..admin.records import print_lesson, tally
 from ..admin.text import number_of
-from ..options import json_option, print_json
+from ..options.common import json_option, print_json
 
 
 @click.group("learned", cls=ListsByDefault)

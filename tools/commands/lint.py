@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from ...interpreter.engine import Engine
-from ...knowledge.problems import Problem
-from ...knowledge.sources import BUNDLED, locate
-from ..options import json_option, print_json, printable
+from ...knowledge.sources.files import BUNDLED, locate
+from ...knowledge.sources.problems import Problem
+from ..options.common import json_option, print_json, printable
 
 # With more problems than this, the rest of each kind are only counted.
 _SCREENFUL = 20

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from ...knowledge.clients.formats import public_url
 from ...knowledge.errors import DinahError
-from ...knowledge.formats import public_url
-from ...knowledge.lock import FolderLock
-from ...servers.migration import copy_storage
+from ...knowledge.files.lock import FolderLock
+from ...servers.admin.migration import copy_storage
 from ...servers.storage import open_storage
-from ..options import data_option, json_option, print_json
+from ..options.common import data_option, json_option, print_json
 
 
 @click.command("migrate")

@@ -1,9 +1,9 @@
 import click
 
-from ...interpreter.brain import Brain, make_normalizer
-from ...interpreter.compiler import compile_bot
+from ...interpreter.brain.compiled import Brain, make_normalizer
+from ...interpreter.brain.compiler import compile_bot
 from ...normalize import Normalizer
-from ..lines import input_lines
+from ..terminal.lines import input_lines
 
 
 @click.command()

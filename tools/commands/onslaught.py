@@ -10,7 +10,7 @@ from ..onslaught.findings import Findings, investigate
 from ..onslaught.outputs import check_outputs, write_outputs
 from ..onslaught.session import Logs, Session
 from ..onslaught.workers import Workers
-from ..options import json_option, print_json
+from ..options.common import json_option, print_json
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from ...servers.control import reload_server
-from ..options import data_option, printable
+from ...servers.admin.control import reload_server
+from ..options.common import data_option, printable
 
 
 @click.command("reload")

@@ -9,13 +9,13 @@ import click
 
 from ...logs.dialog import by_time
 from ...logs.record import DialogRecord
-from ...servers.admin import Admin
+from ...servers.admin.data import Admin
 from ..admin.conversations import Filter, Found, find_conversations, identity
 from ..admin.exports import ascii_line
 from ..admin.keys import whole_key
 from ..admin.options import Moment, bot_option, client_option, text_option, with_admin
 from ..admin.transcript import Transcript, arrivals, warn_of_damage
-from ..options import json_option, print_json
+from ..options.common import json_option, print_json
 
 _CONVERSATIONS = 20
 _TURNS = 50

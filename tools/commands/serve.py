@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ...knowledge.errors import DinahError
-from ..http_options import http_options
-from ..options import data_option
-from ..serve_options import serve_options
-from ..store_option import store_option
+from ..options.common import data_option
+from ..options.http import http_options
+from ..options.serve import serve_options
+from ..options.store import store_option
 
 
 @click.command("serve")
@@ -31,10 +31,10 @@ def command(bots: tuple[str, ...], **options: Any) -> None:
     """
     if os.name != "posix":
         raise DinahError("the server needs Linux, macOS or another POSIX system")
-    from ...servers.logging import start_logging
+    from ...servers.shared.logging import start_logging
     from ...servers.supervisor.detach import run_detached
     from ...servers.supervisor.main import supervise
-    from ..serve_setup import banner, build_settings
+    from ..options.serve_setup import banner, build_settings
 
     settings, http = build_settings(bots, options)
 

@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 import msgspec
 
-from ...servers.control import read_metrics
-from ...servers.presence import ServerState, require_servers, running_servers
+from ...servers.admin.control import read_metrics
+from ...servers.shared.presence import ServerState, require_servers, running_servers
 from ..admin.text import serving_for
-from ..options import data_option, json_option, print_json, printable
-from ..serve_options import Number
-from ..store_option import store_option
+from ..options.common import data_option, json_option, print_json, printable
+from ..options.serve import Number
+from ..options.store import store_option
 
 
 @click.command("status")
@@ -52,7 +52,7 @@ def command(
 
 
 def _watch(data: Path, store: str | None, interval: float) -> None:
-    from ...servers.admin import Admin
+    from ...servers.admin.data import Admin
     from ..admin.monitor import Monitor
     from ..admin.screen import watch
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from ...servers.control import stop_servers
-from ..options import data_option
+from ...servers.admin.control import stop_servers
+from ..options.common import data_option
 
 
 @click.command("stop")

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from ...interpreter.brain.compiler import bot_files
 from ...interpreter.engine import Engine
 from ...knowledge.errors import DinahError
-from ...knowledge.sources import read_bot
 from ..onslaught.options import log_options, seed_option, warn
 from ..onslaught.session import Logs
-from ..options import json_option, print_json, printable
+from ..options.common import json_option, print_json, printable
 from ..verify.checks import Failure, check_conversation, check_samples
 from ..verify.recording import LAST, find_conversation, record_test
 from ..verify.script import SUFFIX, Conversation, parse_tests
@@ -68,7 +68,7 @@ def command(
 
 
 def _conversations(bot: str, paths: tuple[Path, ...]) -> list[Conversation]:
-    files = [] if paths else [(s.name, s.data) for s in read_bot(bot).sources if _is_test(s.name)]
+    files = [] if paths else [(s.name, s.data) for s in bot_files(bot).sources if _is_test(s.name)]
     for path in paths:
         inside = (file for file in sorted(path.rglob("*")) if _is_test(file.name))
         files += ((str(file), file.read_bytes()) for file in (inside if path.is_dir() else [path]))

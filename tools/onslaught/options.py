@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from ...knowledge.encoding import DEFAULT_FALLBACK, legacy_codec
+from ...knowledge.sources.encoding import DEFAULT_FALLBACK, legacy_codec
 from ...logs.formats import FORMATS, LogOptions
 from ...logs.formats.times import DATE_ORDERS
-from ..options import data_option, printable
-from ..store_option import store_option
+from ..options.common import data_option, printable
+from ..options.store import store_option
 from .session import Logs
 
 Command = Callable[..., None]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ...interpreter.brain.compiler import bot_files
 from ...knowledge.errors import DinahError
-from ...knowledge.sources import read_bot
 from .drafting.drafts import draft_file
 from .export import write_csv
 from .findings import Findings
@@ -14,7 +14,7 @@ def check_outputs(outputs: Mapping[str, Path], bot: str, logs: Sequence[str]) ->
     """Before any slow work: each can be written, and none would destroy what is being read."""
     if not outputs:
         return
-    files = read_bot(bot)
+    files = bot_files(bot)
     taken = {Path(name).resolve(): "one of the logs" for name in logs}
     taken[files.location.resolve()] = "the bot"
     for source in files.sources:

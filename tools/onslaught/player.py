@@ -5,8 +5,9 @@ from pathlib import Path
 
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.request import TurnRequest
 from ...interpreter.rule import Rule
-from ...knowledge.records import ClientRecord
+from ...knowledge.clients.records import ClientRecord
 from ...logs.formats import Entry
 from .spool import fingerprint
 
@@ -56,16 +57,16 @@ class Player:
     def play(self, entry: Entry, trace: bool = False) -> Outcome:
         sentences = self.engine.normalize(entry.text)
         record = self.record(entry)
-        outcome = self.engine.run(
-            record,
-            entry.client or lone_client(entry.text),
+        request = TurnRequest(
             entry.text,
-            sentences,
+            entry.client or lone_client(entry.text),
+            sentences=sentences,
             now=UNTIMED if entry.time is None else entry.time,
             ip=entry.ip,
             # Only a trace tells where one sentence's chain of rules ends and the next begins.
             trace=trace or len(sentences) > 1,
         )
+        outcome = self.engine.run(record, request)
         if entry.client and outcome.change:
             record.apply(outcome.change)
         return outcome

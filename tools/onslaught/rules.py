@@ -1,22 +1,13 @@
 """A bot's rules as the reports show them."""
 
-import re
 from functools import lru_cache
 from typing import Any, Self
 
 import msgspec
 
 from ...interpreter.engine import Engine
+from ...interpreter.languages.registry import languages
 from ...interpreter.rule import Rule
-from ...normalize import Normalizer
-
-# A word that no bot has a rule for, and what each AIML wildcard needs at the least.
-STAND_IN = "SOMEWORDS"
-WILDCARDS = {"*": STAND_IN, "_": STAND_IN, "^": "", "#": ""}
-
-_NOT_WORDS = re.compile(r"<set\b.*?</set>|<[^<>]*>|~\w+|\\\w|(?<!\S)[_$]", re.IGNORECASE)
-_AIML_MARKUP = re.compile("[<$]")
-_words = Normalizer().words
 
 
 class RuleName(msgspec.Struct, frozen=True, order=True):
@@ -45,18 +36,9 @@ def is_set(context: str) -> bool:
 
 
 def literal_words(rule: Rule) -> list[str]:
-    """The words that a rule's pattern spells out, in any of the languages."""
-    if rule.language == "aiml" and not _AIML_MARKUP.search(rule.pattern):
-        return [word for word in rule.pattern.split() if word not in WILDCARDS]
-    return _words(_NOT_WORDS.sub(" ", rule.pattern))
+    return languages()[rule.language].literal_words(rule)
 
 
 @lru_cache(maxsize=4)
 def rules_of(engine: Engine) -> list[Rule]:
     return list(engine.brain.rules())
-
-
-def example_of(pattern: str) -> str:
-    """A text that an AIML pattern of words and wildcards matches."""
-    words = (WILDCARDS.get(word, word.lstrip("$\\")) for word in pattern.split())
-    return " ".join(filter(None, words))

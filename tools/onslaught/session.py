@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from ...interpreter.compiler import compile_bot
-from ...knowledge.sources import BotSpec
+from ...interpreter.brain.compiler import compile_bot
+from ...knowledge.sources.files import BotSpec
 from ...logs.dialog import DialogReader, read_dialog
 from ...logs.formats import Entry, LogError, LogOptions, Reading, read_log
 from .progress import progress
@@ -31,7 +31,7 @@ class Logs:
     def __iter__(self) -> Iterator[Entry]:
         self.readings.clear()
         if not self.names:
-            from ...servers.admin import Admin
+            from ...servers.admin.data import Admin
 
             with Admin(self.data, self.store) as admin:
                 yield from self._dialog(admin.dialog(), "the store" if self.store else self.data)

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..options import printable
+from ..options.common import printable
 from .drafting.drafts import Drafted
 from .findings import Findings
 

@@ -5,14 +5,15 @@ from itertools import islice
 
 import msgspec
 
-from ...interpreter.brain import Sample
+from ...interpreter.brain.compiled import Sample
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.request import TurnRequest
 from ...interpreter.rule import Rule
+from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import InputTooLong
-from ...knowledge.records import ClientRecord
 from ..onslaught.player import UNTIMED
-from ..onslaught.rules import RuleName, example_of, is_set, rules_of
+from ..onslaught.rules import RuleName, rules_of
 from .script import Conversation, Step, one_line
 from .shadows import has_fired, named, shadow_of, why_not
 
@@ -37,7 +38,7 @@ def check_conversation(engine: Engine, test: Conversation) -> Failure | None:
     record = ClientRecord()
     for step in test.steps:
         try:
-            outcome = engine.run(record, CLIENT, step.text, now=step.time, trace=True)
+            outcome = engine.run(record, TurnRequest(step.text, CLIENT, now=step.time, trace=True))
         except InputTooLong as error:
             return Failure(test.file, step.line, test.name, step.text[:80], str(error))
         for problem, suspects in _problems(engine, step, outcome):
@@ -58,9 +59,9 @@ def _check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> Failure 
     failure = Failure(
         sample.file, sample.line, "sample input", sample.text, "its rule did not fire"
     )
-    record = _context_for(engine, rule) if rule else ClientRecord()
+    record = engine.responders[rule.language].record_for(rule) if rule else ClientRecord()
     try:
-        outcome = engine.run(record, CLIENT, sample.text, now=UNTIMED, trace=True)
+        outcome = engine.run(record, TurnRequest(sample.text, CLIENT, now=UNTIMED, trace=True))
     except InputTooLong as error:
         return msgspec.structs.replace(failure, input=sample.text[:80], problem=str(error))
     if rule is None:
@@ -74,16 +75,6 @@ def _check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> Failure 
     elif has_fired(rule, outcome):
         return None
     return _diagnosed(failure, engine, [rule] if rule else [], record, outcome)
-
-
-def _context_for(engine: Engine, rule: Rule) -> ClientRecord:
-    """A client to whom the rule's that and topic apply."""
-    record = ClientRecord(state=engine.responders[rule.language].state_for(rule))
-    if rule.language == "aiml" and is_set(rule.that):
-        record.history.append(("", example_of(rule.that)))
-    if rule.language == "aiml" and is_set(rule.topic):
-        record.predicates["topic"] = example_of(rule.topic)
-    return record
 
 
 def _problems(engine: Engine, step: Step, outcome: Outcome) -> Iterator[tuple[str, list[Rule]]]:

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.request import TurnRequest
+from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError, InputTooLong
-from ...knowledge.records import ClientRecord
 from ...logs.formats import Entry
 from ..onslaught.player import UNTIMED, direct_rules
-from ..options import printable
+from ..options.common import printable
 from .checks import CLIENT
 from .script import FORMAT_VERSION, one_line
 
@@ -75,7 +76,9 @@ def _play(
     record = ClientRecord()
     for entry in entries:
         try:
-            outcome = engine.run(record, client, one_line(entry.text), now=now, trace=True)
+            outcome = engine.run(
+                record, TurnRequest(one_line(entry.text), client, now=now, trace=True)
+            )
         except InputTooLong:
             yield None
             continue

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ...knowledge.encoding import decode
 from ...knowledge.errors import DinahError
-from ...knowledge.problems import did_you_mean
+from ...knowledge.sources.encoding import decode
+from ...knowledge.sources.problems import did_you_mean
 from ...logs.formats.times import parse_time
 from ..onslaught.player import UNTIMED
 

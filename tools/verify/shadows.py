@@ -1,9 +1,10 @@
 """Why a rule did not fire."""
 
 from ...interpreter.engine import Engine
+from ...interpreter.languages.registry import languages
 from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
-from ...knowledge.records import ClientRecord
+from ...knowledge.clients.records import ClientRecord
 from ..onslaught.rules import RuleName
 
 
@@ -23,13 +24,12 @@ def shadow_of(
     `outcome` is the traced turn that followed from `record` and `text`.
     """
     for winner, step in zip(outcome.rules, outcome.reply.trace, strict=False):
-        # A catch-all outranks nothing, unless it starts with _ or #.
-        if winner.fallback and winner.language != "aiml":
+        if winner.fallback and not (
+            winner.id and languages()[winner.language].catch_alls_can_outrank
+        ):
             continue
         is_whole = not step.depth and len(outcome.sentences) == 1
-        if not engine.explain(rule, record, text if is_whole else step.input).startswith(
-            "No match"
-        ):
+        if engine.mismatch(rule, record, text if is_whole else step.input) is None:
             return winner
     return None
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
+from ...interpreter.request import TurnRequest
+from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError, InputTooLong
-from ...knowledge.records import ClientRecord
-from ...knowledge.sources import locate
+from ...knowledge.sources.files import locate
 from ..onslaught.findings import Findings, investigate
 from ..onslaught.player import Player
 from ..onslaught.replay import Replay
@@ -74,7 +75,7 @@ class Bench:
 
     def say(self, text: str) -> Document:
         now, before = time.time(), self._record
-        outcome = self._engine().run(before, _CLIENT, text, now=now, trace=True)
+        outcome = self._engine().run(before, TurnRequest(text, _CLIENT, now=now, trace=True))
         self._latest, self._record = (text, before, now), deepcopy(before)
         if outcome.change:
             self._record.apply(outcome.change)
@@ -100,7 +101,7 @@ class Bench:
         asked = next((each for each in rules_of(engine) if RuleName.of(each) == rule), None)
         if asked is None:
             raise DinahError("The bot has changed: search for that rule again.")
-        outcome = engine.run(record, _CLIENT, text, now=now, trace=True)
+        outcome = engine.run(record, TurnRequest(text, _CLIENT, now=now, trace=True))
         return why_not(engine, asked, record, text, outcome)
 
     def conversations(self, search: str) -> Document:

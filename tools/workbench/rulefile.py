@@ -9,9 +9,9 @@ from typing import Literal
 
 import msgspec
 
-from ...knowledge.encoding import decode
 from ...knowledge.errors import DinahError
-from ...knowledge.sources import BUNDLED
+from ...knowledge.sources.encoding import decode
+from ...knowledge.sources.files import BUNDLED
 from ..onslaught.authoring import CLOSING, OPENING, category, comment, reduction, xml_text
 
 # Of duplicate rules the last wins, and files load in order of name.

@@ -14,8 +14,8 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from ...knowledge.clients.formats import UNREADABLE
 from ...knowledge.errors import DinahError
-from ...knowledge.formats import UNREADABLE
 from ..onslaught import report
 from .bench import ACTIONS, Bench
 

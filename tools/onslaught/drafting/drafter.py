@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
+from ....interpreter.languages.aiml.patterns import WILDCARDS
+from ....interpreter.languages.language import ANY_WORDS
 from ....logs.formats import Entry
 from ..groups import Unanswered, group_unanswered, rank_unanswered
 from ..likeness import SMALL_WORDS, singular
 from ..progress import progress
-from ..rules import STAND_IN, WILDCARDS, rules_of
+from ..rules import rules_of
 from ..session import Session
 from .drafts import Draft, Drafted
 from .grounding import Grounding
@@ -79,7 +81,7 @@ def _propose(known: list[Known], misses: list[Miss], precision: float) -> Iterat
             if number in left and (pattern := _with_opening(keywords.tokens, left[number])):
                 del left[number]
                 yield _draft(pattern, targets[keywords.answer], keywords.confidence)
-    near_misses = NearMisses((item for item in known if STAND_IN not in item.text), precision)
+    near_misses = NearMisses((item for item in known if ANY_WORDS not in item.text), precision)
     gists = {(_gist(k.words), n): k for k, n in zip(known, answers, strict=True) if k.is_target}
     for number, miss in left.items():
         guess, gist = examples[number], _gist(miss.words)
@@ -87,7 +89,7 @@ def _propose(known: list[Known], misses: list[Miss], precision: float) -> Iterat
             yield _draft(miss.words, *found)
         elif len(gist) > 1 and guess.sureness * _REWORDED >= precision:
             same = gists.get((gist, guess.answer))
-            if same and STAND_IN not in same.text and not _swaps_person(miss.words, same.words):
+            if same and ANY_WORDS not in same.text and not _swaps_person(miss.words, same.words):
                 yield _draft(miss.words, same, guess.sureness * _REWORDED)
 
 

@@ -8,13 +8,17 @@ from itertools import takewhile
 import msgspec
 
 from ....interpreter.engine import Engine
+from ....interpreter.languages.aiml.patterns import WILDCARDS
+from ....interpreter.languages.language import ANY_WORDS
+from ....interpreter.languages.registry import languages
 from ....interpreter.outcome import Outcome
 from ....interpreter.reply import TraceStep
+from ....interpreter.request import TurnRequest
+from ....knowledge.clients.records import ClientRecord
 from ....knowledge.errors import InputTooLong
-from ....knowledge.records import ClientRecord
 from ..player import UNTIMED
 from ..replay import Replay, Turn
-from ..rules import STAND_IN, WILDCARDS, RuleName, example_of, is_set, literal_words, rules_of
+from ..rules import RuleName, literal_words, rules_of
 from ..workers import Workers
 from .labelling import Words
 
@@ -87,9 +91,8 @@ def study(
 def _own_sentences(engine: Engine) -> Iterator[str]:
     yield from (sample.text for sample in engine.brain.samples())
     for rule in rules_of(engine):
-        needs_more = is_set(rule.that) or is_set(rule.topic) or "<set>" in rule.pattern
-        if rule.language == "aiml" and not (rule.fallback or needs_more):
-            yield example_of(rule.pattern)
+        if not rule.fallback:
+            yield from languages()[rule.language].examples(rule)
 
 
 def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known | Miss]]:
@@ -98,7 +101,9 @@ def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known
     for text, is_own in texts:
         try:
             # One client for all, so that the same answer draws the same luck.
-            outcome = engine.run(ClientRecord(), "probe", text, now=UNTIMED, trace=True)
+            outcome = engine.run(
+                ClientRecord(), TurnRequest(text, "probe", now=UNTIMED, trace=True)
+            )
         except InputTooLong:
             continue
         if outcome.change is None:
@@ -106,7 +111,7 @@ def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known
         if outcome.reply.fallback:
             results += ((text, miss) for miss in _misses(outcome))
         # A whole pattern that falls back still shows that its words have no other answer.
-        is_whole = is_own and STAND_IN not in text
+        is_whole = is_own and ANY_WORDS not in text
         is_taken = outcome.rules and (is_whole or not outcome.reply.fallback)
         if is_taken and len(outcome.sentences) == 1:
             results.append((text, _known(text, is_own, outcome)))
@@ -116,7 +121,7 @@ def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known
 def _known(text: str, is_own: bool, outcome: Outcome) -> Known:
     reply, rules = outcome.reply, outcome.rules
     spoken = outcome.sentences[0].words
-    words = tuple(word for word in spoken if word != STAND_IN)
+    words = tuple(word for word in spoken if word != ANY_WORDS)
     is_whole = is_own and len(words) == len(spoken)
     is_target = bool(reply.text) and not reply.fallback and (is_whole or not _echoes(outcome))
     answer = 0 if len(reply.text.split()) >= _TELLING_REPLY else rules[-1].id, reply.text

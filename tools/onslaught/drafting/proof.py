@@ -3,8 +3,8 @@
 from collections import Counter
 from functools import partial
 
-from ....interpreter.aiml.nodes import walk
 from ....interpreter.engine import Engine
+from ....interpreter.languages.aiml.nodes import walk
 from ....interpreter.outcome import Outcome
 from ....knowledge.errors import DinahError
 from ..changes import is_answered, reply_changed

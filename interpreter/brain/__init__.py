@@ -1,0 +1,1 @@
+"""Compiling a bot, and its compiled form."""

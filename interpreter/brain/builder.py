@@ -1,0 +1,147 @@
+"""Writing a brain. Each language's compiler is handed one of these."""
+
+import marshal
+import os
+import sqlite3
+from array import array
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ...knowledge.sources.encoding import DEFAULT_FALLBACK, declared_codec, decode, is_legacy
+from ...knowledge.sources.files import Source
+from ...knowledge.sources.legacy_encodings import likely_codec
+from ...knowledge.sources.problems import Problem, Severity
+from ...knowledge.sources.settings import BotSettings
+from ...knowledge.sources.tables import read_tables, table_kind
+from ..markup.rendering import sanitize_html
+from ..rule import Rule
+from .compiled import SCHEMA, make_normalizer
+
+
+class BrainBuilder:
+    def __init__(
+        self, path: Path, settings: BotSettings, sources: list[Source], rule_files: list[Source]
+    ) -> None:
+        self.settings = settings
+        # All of the bot's files, whichever language they are in.
+        self.sources = sources
+        self.problems: list[Problem] = []
+        # Rules read, duplicates included.
+        self.rule_count = 0
+        # Kept on disk until the end, since a million rules would take 200 MB.
+        self._packed_rules = path.with_suffix(".rules").open("w+b")
+        self._rule_ends = array("Q", [0])
+        self._removed: set[int] = set()
+        self._samples: list[tuple[str, str, int]] = []
+        self._encoding = settings.encoding or self._likely_encoding(rule_files)
+        self.tables = read_tables(sources, self._encoding, self.problems.append)
+        self.tables.properties |= {k.lower(): str(v) for k, v in settings.properties.items()}
+        self.tables.defaults |= {key: str(value) for key, value in settings.defaults.items()}
+        self.normalizer = make_normalizer(self.tables.substitutions, self.tables.properties)
+        self._deflecting_patterns = set(map(_comparable, settings.fallbacks.patterns))
+        self._file_deflects = cache(self._is_deflecting_file)
+        # A language may add tables of its own.
+        self.db = sqlite3.connect(path)
+        self.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;" + SCHEMA)
+
+    def text(self, source: Source) -> str:
+        return decode(source.data, self._encoding)
+
+    def report(self, file: str, line: int, severity: Severity, message: str, kind: str) -> None:
+        self.problems.append(Problem(file, line, severity, message, kind))
+
+    def add_rule(
+        self,
+        language: str,
+        file: str,
+        line: int,
+        pattern: str,
+        body: Any,
+        *,
+        that: str = "*",
+        topic: str = "*",
+        catch_all: bool = False,
+    ) -> int:
+        """Store a rule and return its id. `body` is anything that `marshal` can write."""
+        self.rule_count += 1
+        fallback = catch_all or self._file_deflects(file)
+        if self._deflecting_patterns and _comparable(pattern) in self._deflecting_patterns:
+            fallback = True
+        rule_id = len(self._rule_ends)
+        fields = rule_id, language, file, line, pattern, that, topic, fallback, f"{file}:{line}"
+        size = self._packed_rules.write(marshal.dumps((*fields, marshal.dumps(body))))
+        self._rule_ends.append(self._rule_ends[-1] + size)
+        return rule_id
+
+    def remove_rule(self, rule_id: int) -> str:
+        """Take out a rule that lost to a duplicate, and return its file and line."""
+        self._removed.add(rule_id)
+        self._packed_rules.seek(self._rule_ends[rule_id - 1])
+        rule = Rule(*marshal.load(self._packed_rules))
+        self._packed_rules.seek(0, os.SEEK_END)
+        return rule.ref
+
+    def add_sample(self, text: str, file: str, line: int) -> None:
+        self._samples.append((text, file, line))
+
+    def put(self, key: str, value: Any) -> None:
+        self.db.execute("INSERT OR REPLACE INTO parts VALUES (?, ?)", (key, marshal.dumps(value)))
+
+    def finish(self, languages: list[str]) -> None:
+        bot = {
+            "settings": msgspec.to_builtins(self.settings),
+            "languages": languages,
+            "properties": self.tables.properties,
+            "defaults": self.tables.defaults,
+            "substitutions": self.tables.substitutions,
+            "rule_count": self.rule_count,
+        }
+        self.put("bot", bot)
+        if trailers := [self.text(s) for s in self.sources if s.path.name == "trailer.html"]:
+            self.put("trailer_html", sanitize_html(" ".join(trailers)))
+        self.put("problems", [tuple(problem) for problem in self.problems])
+        self.put("samples", self._samples)
+        self.put("rule ends", self._rule_ends.tobytes())
+        self.put("removed rules", self._removed)
+        self.db.execute("INSERT INTO rules VALUES (zeroblob(?))", (self._rule_ends[-1],))
+        self._packed_rules.seek(0)
+        with self.db.blobopen("rules", "packed", 1) as blob:
+            while chunk := self._packed_rules.read(1 << 20):
+                blob.write(chunk)
+        self.db.commit()
+
+    def close(self) -> None:
+        self._packed_rules.close()
+        self.db.close()
+
+    def _likely_encoding(self, rule_files: list[Source]) -> str:
+        """Side files cannot declare an encoding, and were most likely saved as the rules were."""
+        for source in self.sources:
+            # A declaration of Latin-1 is often only copied from another bot.
+            if (codec := declared_codec(source.data)) and codec != DEFAULT_FALLBACK:
+                return codec
+        unknown = [
+            source
+            for source in self.sources
+            if (source in rule_files or table_kind(source))
+            and not declared_codec(source.data)
+            and is_legacy(source.data)
+        ]
+        codec = likely_codec(b"\n".join([source.data for source in unknown]))
+        if codec:
+            message = f"not Unicode, and read as {codec} by its look; set `encoding` in bot.toml"
+            self.report(unknown[0].name, 1, "warning", message, "encoding")
+        return codec or ""
+
+    def _is_deflecting_file(self, file: str) -> bool:
+        names = (file.lower(), file.lower().rpartition("/")[2])
+        globs = self.settings.fallbacks.files
+        return any(fnmatchcase(name, glob.lower()) for name in names for glob in globs)
+
+
+def _comparable(pattern: str) -> str:
+    return " ".join(pattern.upper().split())

@@ -1,0 +1,175 @@
+"""Compiling a bot's sources into a brain, once, and keeping it in the cache."""
+
+import gc
+import hashlib
+import os
+import sqlite3
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from ...knowledge.errors import BotError
+from ...knowledge.sources.files import BotFiles, BotSpec, Source, read_bot
+from ...knowledge.sources.problems import did_you_mean
+from ...knowledge.sources.settings import SETTINGS_FILE, BotSettings, read_settings
+from ..languages.registry import languages, plugin_code
+from .builder import BrainBuilder
+from .compiled import Brain
+
+_COMPILER_ROOMS = ("normalize", "knowledge", "interpreter")
+# Of one bot. More than one, so that a comparison with an older version stays cached.
+_BRAINS_KEPT = 6
+
+# Each language that the bot uses, and its files.
+Claims = dict[str, list[Source]]
+
+
+def compile_bot(spec: BotSpec, overlay: Mapping[str, bytes] | None = None) -> Path:
+    """The brain of a bot as its sources are now, with `overlay` laid over them."""
+    files = bot_files(spec, overlay)
+    claims = _claims(files)
+    family = hashlib.sha256(os.fsencode(files.location)).hexdigest()[:12]
+    name = f"{family}-{_fingerprint(files, claims)}.brain"
+    folder = cache_folder()
+    if not _is_sound(folder / name):
+        if not _is_writable(folder):
+            folder = _throwaway_folder()
+        _compile(files, claims, folder / name)
+        _prune(folder, family)
+    return folder / name
+
+
+def bot_files(spec: BotSpec, overlay: Mapping[str, bytes] | None = None) -> BotFiles:
+    return read_bot(spec, _suffixes(), overlay)
+
+
+def cache_folder() -> Path:
+    if folder := os.environ.get("DINAH_CACHE"):
+        return Path(folder).absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("dinah")
+
+
+def _suffixes() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(end for each in languages().values() for end in each.suffixes))
+
+
+def _claims(files: BotFiles) -> Claims:
+    # Some files count only in a bot with no others. One from Dinah must not switch them off.
+    generated = [source for source in files.sources if source.is_generated]
+    authored = [source for source in files.sources if source not in generated]
+    claims = {name: each.claim(authored) for name, each in languages().items()}
+    if not any(claims.values()):
+        claims = {name: each.claim_leftovers(authored) for name, each in languages().items()}
+    for name, each in languages().items():
+        claims[name] = sorted(claims[name] + each.claim(generated), key=files.sources.index)
+    if not any(claims.values()):
+        raise BotError(
+            f"{files.location} holds no rules: it needs a file that is not empty, "
+            f"with a name that ends in one of {', '.join(_suffixes())}"
+        )
+    return {name: sources for name, sources in claims.items() if sources}
+
+
+def _fingerprint(files: BotFiles, claims: Claims) -> str:
+    digest = hashlib.sha256(_compiler_fingerprint() + files.name.encode())
+    for name, data in files.sources:
+        digest.update(f"\0{name}\0{len(data)}\0".encode())
+        digest.update(data)
+    for name, sources in claims.items():
+        digest.update(name.encode() + languages()[name].fingerprint(sources))
+    return digest.hexdigest()[:32]
+
+
+@cache
+def _compiler_fingerprint() -> bytes:
+    digest = hashlib.sha256(sys.version.encode())
+    root = Path(__file__).parents[2]
+    own = [path for room in _COMPILER_ROOMS for path in sorted((root / room).rglob("*.py"))]
+    for path in (*own, *plugin_code()):
+        digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        Brain(path).close()
+    except BotError:
+        return False
+    return True
+
+
+def _is_writable(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder.is_dir() and os.access(folder, os.W_OK)
+
+
+@cache
+def _throwaway_folder() -> Path:
+    import atexit
+    import shutil
+
+    folder = Path(tempfile.mkdtemp(prefix="dinah-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def _prune(folder: Path, family: str) -> None:
+    with suppress(OSError):  # Another process may be pruning too.
+        brains = sorted(folder.glob(f"{family}-*.brain"), key=lambda path: path.stat().st_mtime)
+        for path in brains[:-_BRAINS_KEPT]:
+            path.unlink()
+
+
+def _settings(files: BotFiles) -> BotSettings:
+    found = [source for source in files.sources if source.name.lower() == SETTINGS_FILE]
+    settings = read_settings(*found[0]) if found else BotSettings()
+    return msgspec.structs.replace(settings, name=settings.name or files.name)
+
+
+def _language_order(settings: BotSettings) -> list[str]:
+    known = list(languages())
+    listed = [name.lower().replace("-", "") for name in settings.languages]
+    for name in listed:
+        if name not in known:
+            raise BotError(
+                f"{SETTINGS_FILE}: `languages` may hold {', '.join(known)}, "
+                f"not {name!r}{did_you_mean(name, known)}"
+            )
+    return list(dict.fromkeys([*listed, *known]))
+
+
+def _compile(files: BotFiles, claims: Claims, target: Path) -> None:
+    settings = _settings(files)
+    order = [name for name in _language_order(settings) if name in claims]
+    rule_files = [source for name in order for source in claims[name]]
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch, _no_garbage_collection():
+            draft = Path(scratch, target.name)
+            builder = BrainBuilder(draft, settings, files.sources, rule_files)
+            with closing(builder):
+                for name in order:
+                    languages()[name].compile(claims[name], builder)
+                builder.finish(order)
+            draft.replace(target)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise BotError(f"cannot write the compiled bot to {target.parent}: {error}") from error
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """The collector would walk the growing trie again and again, and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,178 @@
+"""Walking the trie: at each word `$word`, `#`, `_`, the word, a set, `^`, `*`."""
+
+from marshal import loads
+from typing import TYPE_CHECKING, Any, Final
+
+from ....normalize import Sentence
+from ...turn import Turn
+from .patterns import CARET, DOLLAR, SETS, SHARP, STAR, UNDERSCORE
+from .trie import AFTER_WORD, AT_END, BEFORE_WORD, CONTEXT, FORKS, RULE, Trie
+
+if TYPE_CHECKING:
+    from .rules import AimlRules
+
+INPUT: Final = 0
+THAT: Final = 1
+TOPIC: Final = 2
+
+
+class Match:
+    """The search through one sentence, and afterwards what the rule's template runs in."""
+
+    # By a wildcard's node: the word from which on it is known to fail. By a set's node and a
+    # word: that it fails there. This keeps the search to nodes times words.
+    failed: dict[Any, int] | None = None
+    following: "Match | None" = None
+    variables: dict[str, str] | None = None
+    # <loop> was reached.
+    loops: bool = False
+
+    def __init__(
+        self,
+        aiml: "AimlRules",
+        turn: Turn,
+        sentence: Sentence,
+        words: list[str],
+        level: int = INPUT,
+    ) -> None:
+        self.aiml = aiml
+        self.turn = turn
+        self.sentence = sentence
+        self.words = words
+        self.level = level
+        # Start and stop of each wildcard and set, the last first.
+        self.spans: list[tuple[int, int]] = []
+
+    def context(self) -> "Match":
+        """The search through the that, or after that through the topic."""
+        if self.following is None:
+            aiml, turn = self.aiml, self.turn
+            sentence = aiml.that(turn) if self.level == INPUT else aiml.topic(turn)
+            self.following = Match(aiml, turn, sentence, sentence.words, self.level + 1)
+        return self.following
+
+
+def walk(node: Trie, at: int, match: Match) -> Any:
+    """The first rule that matches the words from `at` on, or None."""
+    words = match.words
+    end = len(words)
+    # Where to come back to if the words lead nowhere: a node, its place, and the one before.
+    passed: Any = None
+    while True:
+        if FORKS in node:
+            forks: int = node[FORKS]
+            if forks & BEFORE_WORD and (found := _before_word(node, at, match)):
+                return found
+            if forks & AFTER_WORD:
+                passed = node, at, passed
+        if at == end:
+            if RULE in node:
+                return node[RULE]
+            if CONTEXT in node and (found := _in_context(node[CONTEXT], match)):
+                return found
+            break
+        word = words[at]
+        child = node.get(word)
+        if child is None:
+            break
+        if isinstance(child, bytes):
+            child = node[word] = loads(child)
+        node = child
+        at += 1
+
+    while passed:
+        node, at, passed = passed
+        if SETS in node and at < end and (found := _sets(node[SETS], at, match)):
+            return found
+        if CARET in node and (found := _wildcard(node[CARET], at, at, match)):
+            return found
+        if STAR in node and at < end and (found := _wildcard(node[STAR], at, at + 1, match)):
+            return found
+    return None
+
+
+def _before_word(node: Trie, at: int, match: Match) -> Any:
+    has_word = at < len(match.words)
+    if DOLLAR in node and has_word:
+        child = node[DOLLAR].get(match.words[at])
+        if child and (found := walk(child, at + 1, match)):
+            return found
+    if SHARP in node and (found := _wildcard(node[SHARP], at, at, match)):
+        return found
+    return (
+        _wildcard(node[UNDERSCORE], at, at + 1, match) if UNDERSCORE in node and has_word else None
+    )
+
+
+def _in_context(node: Trie, match: Match) -> Any:
+    # Most thats differ from every rule's at the first word, and need no search.
+    if FORKS not in node and match.level == INPUT:
+        that = match.aiml.that(match.turn)
+        if that.words[0] not in node:
+            return None
+    return walk(node, 0, match.context())
+
+
+def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
+    """Let a wildcard take the words from `start` up to `first`, then one more at a time."""
+    words = match.words
+    end = len(words)
+    if len(node) == 1 and RULE in node:
+        match.spans.append((start, end))
+        return node[RULE]
+    stop = end + 1
+    # Only behind another wildcard or a set can a node be reached twice.
+    if start:
+        failed = match.failed
+        if failed is None:
+            failed = match.failed = {}
+        stop = failed.get(id(node), stop)
+        if first >= stop:
+            return None
+        failed[id(node)] = first
+    turn = match.turn
+    turn.steps -= 1 + (stop - first >> 2)
+    if turn.steps < 0:
+        turn.spend(0)
+    if FORKS in node and node[FORKS] != AT_END:
+        turn.spend(2 * (stop - first))
+        for at in range(first, stop):
+            if found := walk(node, at, match):
+                match.spans.append((start, at))
+                return found
+        return None
+
+    # Only words can follow. Looking two ahead spares most of the calls.
+    for after in range(first + 1, min(stop, end) + 1):
+        word = words[after - 1]
+        branch = node.get(word)
+        if branch is not None:
+            if isinstance(branch, bytes):
+                branch = node[word] = loads(branch)
+            child: Trie = branch
+            if FORKS in child or (words[after] if after < end else RULE) in child:
+                if found := walk(child, after, match):
+                    match.spans.append((start, after - 1))
+                    return found
+                turn.steps -= 2
+    if stop <= end:
+        return None
+    found = _in_context(node[CONTEXT], match) if CONTEXT in node else node.get(RULE)
+    if found:
+        match.spans.append((start, end))
+    return found
+
+
+def _sets(nodes: Trie, start: int, match: Match) -> Any:
+    failed = match.failed
+    if failed is None:
+        failed = match.failed = {}
+    match.turn.spend(len(nodes))
+    for key, node in nodes.items():
+        for stop in match.aiml.tables.set_ends(key, match.words, start):
+            if (id(node), stop) not in failed:
+                failed[id(node), stop] = stop
+                if found := walk(node, stop, match):
+                    match.spans.append((start, stop))
+                    return found
+    return None

@@ -1,0 +1,89 @@
+"""A bot's sets, maps and swaps, each loaded from the brain on first use."""
+
+from collections.abc import Callable
+from functools import cache
+
+from ....knowledge.sources.tables import Tables
+from ....normalize import Normalizer, english
+from ....normalize.person import swap_person
+from ....normalize.substitutions import Substitutions, swapper
+from ...brain.compiled import Brain
+from . import builtin_maps
+from .patterns import LONGEST_PATTERN, Key, set_key
+
+BUILT_IN_SETS = ("number",)
+_NUMBERS = set_key("number")
+BUILT_IN_MAPS: dict[str, Callable[[str], str | None]] = {
+    "successor": builtin_maps.successor,
+    "predecessor": builtin_maps.predecessor,
+    "singular": builtin_maps.singular,
+    "plural": builtin_maps.plural,
+}
+_ENGLISH = {"person2": english.PERSON2, "gender": english.GENDER}
+
+
+def compile_tables(
+    tables: Tables, normalizer: Normalizer, put: Callable[[str, object], None]
+) -> None:
+    for name, members in tables.sets.items():
+        # Whether each run of words is a member, or only the start of one.
+        starts: dict[str, bool] = {}
+        for words in map(normalizer.words, members):
+            if len(words) > LONGEST_PATTERN:
+                continue
+            for length in range(1, len(words)):
+                starts.setdefault(" ".join(words[:length]), False)
+            starts[" ".join(words)] = True
+        put(set_key(name), starts)
+    for name, pairs in tables.maps.items():
+        put(
+            f"aiml map {name}", {_map_key(normalizer, key): " ".join(v.split()) for key, v in pairs}
+        )
+    put("aiml tables", (list(tables.sets), list(tables.maps)))
+
+
+def _map_key(normalizer: Normalizer, text: str) -> str:
+    sentence = normalizer.phrase(text)
+    if sentence.spans is not None:
+        sentence = normalizer.with_symbols(sentence.text)
+    return sentence.normalized or sentence.text
+
+
+class LoadedTables:
+    def __init__(self, brain: Brain, normalizer: Normalizer) -> None:
+        self._brain = brain
+        self._normalizer = normalizer
+        self.set_names, self.map_names = map(frozenset, brain.part("aiml tables"))
+        self._part = cache(brain.part)
+        self.substitution = cache(self._substitution)
+
+    def set_ends(self, key: Key, words: list[str], start: int) -> list[int]:
+        """Where each member that begins at `start` ends, longest first."""
+        starts = self._part(key)
+        if starts is None:
+            return [start + 1] if key == _NUMBERS and words[start].isdecimal() else []
+        ends = []
+        phrase, stop = words[start], start + 1
+        while (is_member := starts.get(phrase)) is not None:
+            if is_member:
+                ends.append(stop)
+            if stop == len(words):
+                break
+            phrase, stop = f"{phrase} {words[stop]}", stop + 1
+        return ends[::-1]
+
+    def look_up(self, name: str, key: str) -> str | None:
+        value: str | None = None
+        if name in self.map_names:
+            value = self._part(f"aiml map {name}").get(_map_key(self._normalizer, key))
+        return BUILT_IN_MAPS[name](key) if value is None and name in BUILT_IN_MAPS else value
+
+    def _substitution(self, name: str) -> Callable[[str], str]:
+        table = self._brain.substitutions.get(name)
+        if name == "denormal":
+            return Substitutions(table or []).apply
+        return (
+            swap_person
+            if name == "person" and not table
+            else swapper(table or _ENGLISH[name]).apply
+        )

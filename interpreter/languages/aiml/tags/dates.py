@@ -1,0 +1,48 @@
+"""Today's date, and the time between two dates."""
+
+from ..matcher import Match
+from ..nodes import Attributes, Nodes
+from .table import Aiml, Program, Run, attribute, operation
+
+
+def _format(attributes: Attributes, aiml: Aiml) -> Run:
+    """As strftime writes it. A bot that gives both forms means the same by each."""
+    if "format" in attributes or "jformat" not in attributes:
+        return attribute(attributes, "format", aiml)
+    from ..calendar import from_java_format
+
+    java_format = attribute(attributes, "jformat", aiml)
+    return lambda match: from_java_format(java_format(match))
+
+
+@operation("date", attributes="format jformat locale timezone", is_empty=True)
+def date(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
+    from ..calendar import format_date, moment
+
+    form = _format(attributes, aiml)
+    locale, zone = (attribute(attributes, name, aiml) for name in ("locale", "timezone"))
+
+    def run(match: Match) -> str:
+        written = form(match)
+        match.turn.spend(50 + 10 * len(written))
+        return format_date(moment(match.turn.now, zone(match)), written, locale(match))
+
+    return run
+
+
+@operation("interval", attributes="format jformat locale timezone style from to")
+def interval(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
+    from ..calendar import between, moment, parse_date
+
+    form, style = _format(attributes, aiml), attribute(attributes, "style", aiml, "days")
+    ends = [attribute(attributes, name, aiml) for name in ("from", "to")]
+    unknown = aiml.properties.get("default-get") or "unknown"
+
+    def run(match: Match) -> str:
+        match.turn.spend(1000)
+        today, written = moment(match.turn.now, "").replace(tzinfo=None), form(match)
+        start, end = (parse_date(text(match), written, today) for text in ends)
+        count = between(start, end, style(match)) if start and end else None
+        return unknown if count is None else str(count)
+
+    return run

@@ -1,0 +1,120 @@
+"""Running a reply, and the commands that it may use."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ....normalize.words import normal_form
+from ...markup.rendering import plain
+from ...markup.tags import collapse
+from ...turn import OutOfBudget, Turn
+from . import arithmetic
+from .nodes import CAPTURE, GRUNT, Template
+from .topics import CURRENT_TOPIC, Library
+
+# Several searches of files on disk.
+_STEPS_PER_DEFINITION = 400
+_LONGEST_TERM = 80
+_ARTICLE = re.compile(r"(an?|the) ", re.IGNORECASE)
+
+
+class Failed(Exception):
+    """The rule did not match after all."""
+
+
+class Context(NamedTuple):
+    turn: Turn
+    library: Library
+    captures: list[str]
+
+
+def run(template: Template, context: Context) -> str:
+    turn = context.turn
+    pieces = []
+    size = 0
+    for piece in template:
+        if isinstance(piece, str):
+            text = piece
+        elif piece[0] == CAPTURE:
+            text = context.captures[piece[1]] if piece[1] < len(context.captures) else ""
+        else:
+            text = COMMANDS[piece[0]](context, *piece[1:])
+        turn.spend(2 + (len(text) >> 7))
+        size += len(text)
+        if size > turn.bot.limits.reply_bytes:
+            raise OutOfBudget(f"a reply of more than {turn.bot.limits.reply_bytes} bytes")
+        pieces.append(text)
+    return collapse("".join(pieces))
+
+
+def topic_name(text: str) -> str:
+    return normal_form("~" + text.strip().removeprefix("~"))
+
+
+def _set(context: Context, name: Template, value: Template) -> str:
+    context.turn.set(plain(run(name, context)), run(value, context))
+    return ""
+
+
+def _get(context: Context, name: Template) -> str:
+    return context.turn.get(run(name, context)) or ""
+
+
+def _respond(context: Context, text: Template) -> str:
+    return context.turn.reduce(run(text, context))
+
+
+def _topic(context: Context, name: Template) -> str:
+    topic = context.library.topic(topic_name(run(name, context)))
+    if topic is None:
+        raise Failed
+    context.turn.set_state(CURRENT_TOPIC, None if topic.name == GRUNT else topic.name)
+    return ""
+
+
+def _calc(context: Context, formula: Template) -> str:
+    spend = context.turn.spend
+    pieces = [
+        piece if isinstance(piece, str) else arithmetic.as_operand(run((piece,), context), spend)
+        for piece in formula
+    ]
+    try:
+        return arithmetic.calculate("".join(pieces), spend)
+    except ArithmeticError as error:
+        raise Failed from error
+
+
+def _random(context: Context, *choices: Template) -> str:
+    return run(context.turn.choose(choices), context)
+
+
+def _fail(context: Context, reason: Template) -> str:
+    raise Failed
+
+
+def _define(context: Context, words: Template) -> str:
+    term = plain(run(words, context)).strip("\"'“”‘’")
+    wordnet = context.library.wordnet
+    if wordnet is None or not 0 < len(term) <= _LONGEST_TERM:
+        raise Failed
+    article = _ARTICLE.match(term)
+    *first, last = term[article.end() if article else 0 :].split() or [term]
+    for base in context.library.entry(normal_form(last)).bases:
+        context.turn.spend(_STEPS_PER_DEFINITION)
+        word = " ".join([*first, base])
+        senses = wordnet.common_senses(word, ("noun",)) if article else wordnet.common_senses(word)
+        if senses:
+            return senses[0].definition
+    raise Failed
+
+
+COMMANDS: dict[str, Callable[..., str]] = {
+    "set": _set,
+    "get": _get,
+    "respond": _respond,
+    "topic": _topic,
+    "calc": _calc,
+    "random": _random,
+    "fail": _fail,
+    "define": _define,
+}

@@ -1,0 +1,96 @@
+"""Reading a reply: text, captures and commands."""
+
+import re
+
+from ....knowledge.sources.problems import did_you_mean
+from .commands import COMMANDS
+from .nodes import CAPTURE, Node, ScriptError, Template
+
+_TOKEN = re.compile(r"\\[\\*^#|()]|\^[A-Za-z]+\(?|\*[0-9]{0,3}|[()|]|[^\\^*()|]+|.")
+_ENDS_IN_OPERAND = re.compile(r"[\w)] ?$")
+
+
+class TemplateReader:
+    """Raises ScriptError."""
+
+    def __init__(self, text: str, captures: int, most_depth: int) -> None:
+        self._tokens = _TOKEN.findall(text)[::-1]
+        self._captures = captures
+        self._most_depth = most_depth
+        # For lint: the highest capture that the reply uses, and each command in it.
+        self.highest_capture = 0
+        self.commands: list[Node] = []
+
+    def template(self) -> Template:
+        return self._arguments("", 0, in_sum=False)[0]
+
+    def _arguments(self, command: str, depth: int, in_sum: bool) -> list[Template]:
+        """Up to the parenthesis that closes the command. Only ^random has more than one."""
+        arguments: list[list[str | Node]] = [[]]
+        open_brackets = 0
+        while self._tokens:
+            token = self._tokens.pop()
+            if command and not open_brackets and token == ")":
+                break
+            if command == "random" and not open_brackets and token == "|":
+                arguments.append([])
+                continue
+            open_brackets += (token == "(") - (token == ")")
+            pieces = arguments[-1]
+            piece = self._piece(token, pieces, depth, in_sum)
+            if isinstance(piece, str) and pieces and isinstance(pieces[-1], str):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+        else:
+            if command:
+                raise ScriptError(f"^{command}( is never closed")
+        return [tuple(pieces) for pieces in arguments]
+
+    def _piece(self, token: str, before: list[str | Node], depth: int, in_sum: bool) -> str | Node:
+        if token[0] == "*":
+            number = int(token[1:] or 1)
+            if in_sum and (token == "*" or _multiplies(before, number > self._captures)):
+                return token
+            if number == 0:
+                raise ScriptError("captures are numbered from *1")
+            self.highest_capture = max(self.highest_capture, number)
+            return CAPTURE, number - 1
+        if token[0] == "^" and token[-1] == "(":
+            return self._command(token[1:-1].lower(), depth + 1, in_sum)
+        if token[0] == "^" and token[1:].lower() in COMMANDS:
+            raise ScriptError(f"{token} needs parentheses straight after it: {token}(...)")
+        return token[1] if token[0] == "\\" and len(token) == 2 else token
+
+    def _command(self, name: str, depth: int, in_sum: bool) -> Node:
+        if name not in COMMANDS:
+            hint = did_you_mean(name, list(COMMANDS), "^{}")
+            raise ScriptError(f"there is no command ^{name:.60}{hint}")
+        if depth > self._most_depth:
+            raise ScriptError(f"commands are nested more than {self._most_depth} deep")
+        arguments = self._arguments(name, depth, name == "calc" or (in_sum and name == "random"))
+        is_empty = all(isinstance(piece, str) and piece.isspace() for piece in arguments[0])
+        if is_empty and len(arguments) == 1 and name != "fail":
+            raise ScriptError(f"^{name}() needs something between its parentheses")
+        if name == "set":
+            arguments = _name_and_value(arguments[0])
+        self.commands.append((name, *arguments))
+        return self.commands[-1]
+
+
+def _multiplies(before: list[str | Node], is_no_capture: bool) -> bool:
+    """In a sum, the *2 of 3*2 is no capture. Nor is that of 3**2, if the pattern has no second."""
+    last = next((p for p in reversed(before) if not (isinstance(p, str) and p.isspace())), "")
+    if not isinstance(last, str):
+        return True
+    return bool(_ENDS_IN_OPERAND.search(last[-2:])) or (last[-1:] == "*" and is_no_capture)
+
+
+def _name_and_value(argument: Template) -> list[Template]:
+    """The author's first space ends the name. One in a client's words does not."""
+    for place, piece in enumerate(argument):
+        if isinstance(piece, str):
+            name, space, value = (piece if place else piece.lstrip()).partition(" ")
+            if space:
+                return [(*argument[:place], name.rstrip(",")), (value, *argument[place + 1 :])]
+    return [argument, ()]

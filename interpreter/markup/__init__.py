@@ -1,0 +1,1 @@
+"""An author's HTML, rich media and actions, from template to reply."""

@@ -1,0 +1,43 @@
+"""What the stored formats share: a version, and a refusal of what a later release wrote."""
+
+from contextlib import suppress
+from urllib.parse import parse_qs, urlsplit
+
+import msgspec
+
+from ..errors import DinahError
+
+# What msgspec raises for a line that cannot be read.
+UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+class StoreError(DinahError):
+    """Stored data cannot be read or written just now."""
+
+
+class NewerFormat(DinahError):
+    """Stored data is in a format that only a later release understands."""
+
+
+class _Versioned(msgspec.Struct):
+    v: int
+
+
+def refuse_newer(line: bytes, known: int, place: object) -> None:
+    with suppress(*UNREADABLE):
+        found = msgspec.json.decode(line, type=_Versioned).v
+        if found > known:
+            raise NewerFormat(
+                f"{place} is in format version {found}, and this release of Dinah reads up to "
+                f"version {known}: upgrade Dinah"
+            )
+
+
+def public_url(url: str) -> str:
+    """A store's address as it may be shown: with no user, password or option but its prefix."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return "a malformed URL"
+    prefix = "".join(f"?prefix={each}" for each in parse_qs(parts.query).get("prefix", [])[-1:])
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}{prefix}"

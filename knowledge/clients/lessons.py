@@ -1,0 +1,147 @@
+"""Shared learning: what clients offer to every other client, and what became of it."""
+
+import codecs
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Literal, Protocol
+
+import msgspec
+
+from ..files.segments import SegmentFollower, SegmentWriter, erase_lines, segments
+from .formats import UNREADABLE, refuse_newer
+from .records import LearnedRule
+
+FORMAT_VERSION = 1
+# For each bot. Past this, what a client teaches stays that client's own.
+UNREVIEWED_LIMIT = 10_000
+
+Status = Literal["pending", "approved", "dropped", "withdrawn"]
+
+log = logging.getLogger("dinah.store")
+
+
+class Lesson(msgspec.Struct, frozen=True, kw_only=True):
+    """One state of a lesson. The highest revision counts, so lines may be read in any order."""
+
+    v: int = FORMAT_VERSION
+    id: str
+    revision: int = 0
+    bot: str
+    status: Status
+    # Whether an operator chose the status.
+    reviewed: bool = False
+    # When it was taught, and by whom: by "" once the teacher is forgotten.
+    time: float
+    client: str
+    rule: LearnedRule | None
+
+    def revised(self, **changes: object) -> "Lesson":
+        return msgspec.structs.replace(self, revision=self.revision + 1, **changes)
+
+    def without_teacher(self) -> "Lesson":
+        """What is approved stays. Of the rest, no text does."""
+        if self.status == "approved":
+            return self.revised(client="")
+        status = "dropped" if self.status == "dropped" else "withdrawn"
+        return self.revised(client="", rule=None, status=status)
+
+
+def parse_lessons(lines: Iterable[bytes]) -> list[Lesson]:
+    lessons = []
+    for line in filter(bytes.strip, lines):
+        line = line.removeprefix(codecs.BOM_UTF8)
+        refuse_newer(line, FORMAT_VERSION, "a stored lesson")
+        try:
+            lessons.append(msgspec.json.decode(line, type=Lesson))
+        except UNREADABLE as error:
+            log.warning("a damaged lesson was skipped", extra={"cause": str(error)})
+    return lessons
+
+
+class LessonStore(Protocol):
+    def news(self) -> list[Lesson]:
+        """What anyone has appended since the last call."""
+
+    def append(self, lessons: list[Lesson]) -> None: ...
+
+    def erase(self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]) -> None:
+        """Remove stored lines for good."""
+
+
+class LessonFiles:
+    """`lessons/WRITER.NUMBER.jsonl` in the data folder. Each writes its own, and all read all."""
+
+    def __init__(self, data_dir: Path, writer: str = "local", sync: bool = False) -> None:
+        self._folder = Path(data_dir, "lessons")
+        self._name = writer
+        self._writer = SegmentWriter(self._folder, sync)
+        self._follower = SegmentFollower(self._folder)
+
+    def news(self) -> list[Lesson]:
+        return parse_lessons(line for _, line, _ in self._follower.new_lines())
+
+    def append(self, lessons: list[Lesson]) -> None:
+        if lessons:
+            self._writer.write(self._name, msgspec.json.Encoder().encode_lines(lessons))
+
+    def erase(self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]) -> None:
+        paths = segments(self._folder)
+        self.close()
+        close_writers()
+        erase_lines(paths, unwanted)
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+def _rank(lesson: Lesson) -> tuple[int, bool, float, str]:
+    return lesson.revision, lesson.reviewed, lesson.time, lesson.status
+
+
+class LessonBook:
+    """The present state of every lesson."""
+
+    def __init__(self) -> None:
+        self._lessons: dict[tuple[str, str], Lesson] = {}
+        self._unreviewed: Counter[str] = Counter()
+
+    def add(self, lessons: Iterable[Lesson]) -> set[str]:
+        """Take in lines from a store, and name the bots whose shared rules have changed."""
+        changed = set()
+        for lesson in lessons:
+            known = self._lessons.get((lesson.bot, lesson.id))
+            if known and _rank(known) >= _rank(lesson):
+                continue
+            self._lessons[lesson.bot, lesson.id] = lesson
+            self._unreviewed[lesson.bot] += _is_unreviewed(lesson) - _is_unreviewed(known)
+            if known or lesson.status != "pending":
+                changed.add(lesson.bot)
+        return changed
+
+    def offer(self, bot: str, client: str, rules: list[LearnedRule], approve: bool) -> list[Lesson]:
+        """The lines to store for what a client has taught, leaving out what is known already."""
+        new = [rule for rule in rules if rule.lesson and (bot, rule.lesson) not in self._lessons]
+        status: Status = "approved" if approve else "pending"
+        return [
+            Lesson(
+                id=rule.lesson, bot=bot, status=status, time=time.time(), client=client, rule=rule
+            )
+            for rule in new[: max(0, UNREVIEWED_LIMIT - self._unreviewed[bot])]
+        ]
+
+    def lessons(self) -> list[Lesson]:
+        """Oldest first."""
+        return sorted(self._lessons.values(), key=lambda lesson: (lesson.time, lesson.id))
+
+    def shared(self, bot: str) -> tuple[list[LearnedRule], set[str]]:
+        """The approved rules, oldest first, and the ids of the dropped ones."""
+        own = [lesson for lesson in self.lessons() if lesson.bot == bot]
+        approved = [lesson.rule for lesson in own if lesson.status == "approved" and lesson.rule]
+        return approved, {lesson.id for lesson in own if lesson.status == "dropped"}
+
+
+def _is_unreviewed(lesson: Lesson | None) -> bool:
+    return lesson is not None and not lesson.reviewed and lesson.rule is not None

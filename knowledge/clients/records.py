@@ -1,0 +1,72 @@
+"""What a bot remembers of one client, and the change that one turn makes to it."""
+
+from typing import Any
+
+import msgspec
+
+# What the client typed, and what the bot replied.
+Exchange = tuple[str, str]
+
+
+class LearnedRule(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Something a client taught. What the client typed is held as text, never as source."""
+
+    language: str
+    # Learning the same language, pattern, that and topic again replaces the rule.
+    pattern: str
+    # JSON whose shape the language defines.
+    template: Any
+    # The template as a person would read it, for `dinah learned`.
+    shown: str
+    that: str = ""
+    topic: str = ""
+    # Set on a rule that is offered to every client, and names it there.
+    lesson: str = ""
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.language, self.pattern, self.that, self.topic
+
+
+class Change(msgspec.Struct, omit_defaults=True):
+    """All that one successful turn does to a record."""
+
+    turn: int
+    exchange: Exchange
+    # How many exchanges the history holds afterwards.
+    keep: int
+    predicates: dict[str, str] = {}
+    # None removes a key.
+    state: dict[str, Any] = {}
+    learned: list[LearnedRule] = []
+
+
+class ClientRecord(msgspec.Struct, omit_defaults=True):
+    turns: int = 0
+    # The topic is the predicate `topic`.
+    predicates: dict[str, str] = {}
+    # Oldest first.
+    history: list[Exchange] = []
+    # Counters and queues: JSON under keys that start with the name of their language.
+    state: dict[str, Any] = {}
+    learned: list[LearnedRule] = []
+
+    def apply(self, change: Change) -> None:
+        self.turns = change.turn
+        history = self.history
+        history.append(change.exchange)
+        while len(history) > change.keep:
+            del history[0]
+        if change.predicates:
+            self.predicates.update(change.predicates)
+        for key, value in change.state.items():
+            if value is None:
+                self.state.pop(key, None)
+            else:
+                self.state[key] = value
+        if change.learned:
+            self.learned = merge_learned(self.learned, change.learned)
+
+
+def merge_learned(older: list[LearnedRule], newer: list[LearnedRule]) -> list[LearnedRule]:
+    return list({rule.key: rule for rule in older + newer}.values())

@@ -1,0 +1,1 @@
+"""What Dinah knows of English words."""

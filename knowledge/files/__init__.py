@@ -1,0 +1,1 @@
+"""The store as files in a data folder."""

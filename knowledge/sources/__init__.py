@@ -1,0 +1,1 @@
+"""Finding and decoding a bot's files: its rules, settings and tables."""

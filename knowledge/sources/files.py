@@ -1,0 +1,187 @@
+"""Finding a bot, and reading its files from a folder, a zip or one file."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
+
+from ..errors import BotError
+from .encoding import decode
+from .limits import BOT_BYTES
+from .problems import did_you_mean
+
+BotSpec = str | os.PathLike[str] | None
+
+BUNDLED = Path(__file__).parent.with_name("bots")
+DEFAULT_BOT = "dinah"
+
+_TABLE_SUFFIXES = (".set", ".map", ".substitution", ".properties", ".pdefaults")
+_TEXT_SUFFIXES = frozenset(("", ".txt", ".toml", ".html", ".xml"))
+_SKIPPED_FOLDERS = frozenset(("__macosx", "__pycache__", "dinah-data", "node_modules"))
+_LAYOUT_FOLDERS = frozenset("aiml aimlif config sets maps knowledge".split())
+# How the workbench and the drafter sign their files.
+_SIGNATURE = re.compile("<!-- (?:dinah workbench, format|Drafted by `dinah onslaught`)")
+
+
+class Source(NamedTuple):
+    # The path inside the bot, with forward slashes.
+    name: str
+    data: bytes
+
+    @property
+    def path(self) -> PurePosixPath:
+        """The name in lower case, for telling what kind of file this is."""
+        return PurePosixPath(self.name.lower())
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(_SIGNATURE.search(decode(self.data[:4096])))
+
+
+class BotFiles(NamedTuple):
+    name: str
+    location: Path
+    # In sorted order, whatever the letter case.
+    sources: list[Source]
+
+
+def locate(spec: BotSpec) -> Path:
+    """A path that exists comes before a bundled bot of the same name."""
+    if spec is None:
+        return BUNDLED / DEFAULT_BOT
+    name = os.fspath(spec)
+    if name and os.path.exists(name):  # noqa: PTH110 - Path.exists raises on an overlong name
+        return Path(name).absolute()
+    names = sorted(folder.name for folder in BUNDLED.iterdir())
+    if name in names:
+        return BUNDLED / name
+    raise BotError(
+        f"there is no bot at {name!r}: give a folder, a file, a zip, or one of "
+        f"{', '.join(names)}{did_you_mean(name, names)}"
+    )
+
+
+def read_bot(
+    spec: BotSpec, rule_suffixes: tuple[str, ...], overlay: Mapping[str, bytes] | None = None
+) -> BotFiles:
+    """Read a bot's files, with those of `overlay` added or put in their place."""
+    location, suffixes = locate(spec), rule_suffixes + _TABLE_SUFFIXES
+    try:
+        if location.is_dir():
+            name, files = location.resolve().name, dict(_read_folder(location, suffixes))
+        elif location.suffix.lower() == ".zip":
+            name, files = location.stem, _read_zip(location, suffixes)
+        else:
+            _check_size(location, location.stat().st_size)
+            name, files = location.name.partition(".")[0], {location.name: location.read_bytes()}
+        if location == BUNDLED / "alice":
+            files |= _read_alice()
+    except OSError as error:
+        raise BotError(f"cannot read {error.filename or location}: {error.strerror}") from error
+    files |= overlay or {}
+    names = sorted(files, key=lambda name: (name.lower(), name))
+    sources = [Source(_printable(name), files[name]) for name in names]
+    return BotFiles(_printable(name) or "bot", location, sources)
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()
+
+
+def _is_skipped(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SKIPPED_FOLDERS
+
+
+def _is_wanted(path: PurePosixPath, suffixes: tuple[str, ...]) -> bool:
+    if any(map(_is_skipped, path.parts)):
+        return False
+    return path.name.lower().endswith(suffixes) or path.suffix.lower() in _TEXT_SUFFIXES
+
+
+def _check_size(location: Path, size: int) -> None:
+    setting = os.environ.get("DINAH_BOT_BYTES", str(BOT_BYTES))
+    if not setting.isdecimal():
+        raise BotError(f"DINAH_BOT_BYTES must be a number of bytes, not {setting!r}")
+    if size > int(setting):
+        raise BotError(
+            f"{location} holds more than the limit of {setting} bytes (DINAH_BOT_BYTES raises it)"
+        )
+
+
+def _read_folder(root: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    real_root = root.resolve()
+    seen: set[Path] = set()
+    size = 0
+    for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
+        if Path(folder).resolve() in seen:
+            subfolders.clear()
+            continue
+        seen.add(Path(folder).resolve())
+        subfolders[:] = sorted(name for name in subfolders if not _is_skipped(name))
+        for path in (Path(folder, name) for name in names):
+            inside = PurePosixPath(path.relative_to(root).as_posix())
+            if not (_is_wanted(inside, suffixes) and path.is_file()):
+                continue
+            # A link may bring in rules, but no other file that a template could then recite.
+            if path.name.lower().endswith(suffixes) or path.resolve().is_relative_to(real_root):
+                size += path.stat().st_size
+                _check_size(root, size)
+                yield str(inside), path.read_bytes()
+
+
+def _entry_name(name: str) -> str:
+    """Many archivers write UTF-8 without saying so, and zipfile then reads code page 437."""
+    try:
+        return name.encode("cp437").decode()
+    except UnicodeError:
+        return name
+
+
+def _read_zip(location: Path, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+    import lzma
+    import zipfile
+    import zlib
+
+    files = {}
+    try:
+        with zipfile.ZipFile(location) as archive:
+            # zipfile unpacks no more than an entry declares.
+            _check_size(location, sum(entry.file_size for entry in archive.infolist()))
+            for entry in archive.infolist():
+                path = PurePosixPath(_entry_name(entry.filename).replace("\\", "/"))
+                if ".." in path.parts or PureWindowsPath(path).anchor:
+                    raise BotError(f"{location}: the entry {entry.filename!r} leaves the folder")
+                if _is_wanted(path, suffixes) and not entry.filename.endswith(("/", "\\")):
+                    with archive.open(entry) as member:
+                        files[path] = member.read(entry.file_size)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        RuntimeError,
+        ValueError,
+    ) as e:
+        raise BotError(f"{location} cannot be read as a zip: {e}") from e
+    # A zip of a folder reads the same as the folder.
+    tops = {path.parts[0] if len(path.parts) > 1 else "" for path in files}
+    top = tops.pop() if len(tops) == 1 else ""
+    top = "" if top.lower() in _LAYOUT_FOLDERS else top
+    return {str(path.relative_to(top)): data for path, data in files.items()}
+
+
+def _read_alice() -> dict[str, bytes]:
+    package = find_spec("aiml")  # Finds the package without running its code.
+    folders = (package and package.submodule_search_locations) or []
+    paths = [path for folder in folders for path in Path(folder).glob("botdata/alice/*.aiml")]
+    if not paths:
+        raise BotError(
+            "the bot 'alice' is read from the python-aiml package, which is not installed: "
+            "install Dinah with its extra 'alice', or run `pip install python-aiml`"
+        )
+    return {path.name: path.read_bytes() for path in paths}

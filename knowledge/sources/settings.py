@@ -1,0 +1,87 @@
+"""A bot's settings, from its optional `bot.toml`."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from ..errors import BotError
+from .encoding import decode, legacy_codec
+from .limits import Limits
+from .problems import did_you_mean
+
+SETTINGS_FILE = "bot.toml"
+
+
+class Service(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An HTTP service that `<sraix>` may ask."""
+
+    url: Annotated[str, msgspec.Meta(pattern="^https?://")]
+    method: Literal["GET", "POST"] = "GET"
+    # The query parameter, or with POST the JSON field, that carries the question.
+    field: str = "input"
+    # The dotted path to the answer in a JSON response. Empty: the whole body is the answer.
+    reply_field: str = ""
+    timeout: Annotated[float, msgspec.Meta(gt=0)] = 5.0
+    headers: dict[str, str] = {}
+
+
+class Fallbacks(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Rules that only deflect, and so count as fallbacks."""
+
+    files: list[str] = []
+    patterns: list[str] = []
+
+
+class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str = ""
+    greeting: str = ""
+    no_match_reply: str = "I have no answer for that."
+    safe_reply: str = "That was too much for me to work out. Please try something else."
+    languages: list[str] = []
+    # For files that are not Unicode and declare nothing.
+    encoding: str = ""
+    learning: Literal["review", "open", "off"] = "review"
+    properties: dict[str, str | int | float] = {}
+    defaults: dict[str, str | int | float] = {}
+    fallbacks: Fallbacks = Fallbacks()
+    services: dict[str, Service] = {}
+    limits: Limits = Limits()
+
+
+def read_settings(file: str, data: bytes) -> BotSettings:
+    import tomllib
+
+    text = decode(data)
+    try:
+        table = tomllib.loads(text)
+        settings = msgspec.convert(table, BotSettings)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = place[1] if place else text.rstrip().count("\n") + 1
+        raise BotError(f"{file}:{line}: {error}") from error
+    except RecursionError as error:
+        raise BotError(f"{file}:1: values are nested too deeply") from error
+    except msgspec.ValidationError as error:
+        raise BotError(_explain(file, text, str(error))) from error
+    if settings.encoding and not legacy_codec(settings.encoding):
+        if settings.encoding.lower().startswith("utf"):
+            return settings
+        line = _line_of(text, "encoding")
+        raise BotError(f"{file}:{line}: {settings.encoding!r} is not a known encoding")
+    return settings
+
+
+def _explain(file: str, text: str, message: str) -> str:
+    if unknown := re.search("unknown field `(.*?)`", message):
+        tables: tuple[Any, ...] = (BotSettings, Fallbacks, Limits, Service)
+        known = [field for table in tables for field in table.__struct_fields__]
+        hint = did_you_mean(unknown[1], [field for field in known if field != unknown[1]])
+        return f"{file}:{_line_of(text, unknown[1])}: there is no setting {unknown[1]!r} here{hint}"
+    keys = re.findall(r"\.(\w+)", message.rpartition("`$")[2])
+    return f"{file}:{_line_of(text, keys[-1]) if keys else 1}: {message.replace('`$.', '`')}"
+
+
+def _line_of(text: str, key: str) -> int:
+    found = re.search(rf"^[ \t\[]*{re.escape(key)}\b", text, re.MULTILINE)
+    return text.count("\n", 0, found.start()) + 1 if found else 1

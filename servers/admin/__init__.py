@@ -1,0 +1,1 @@
+"""Acting on a server, or on what it has stored, from another process."""

@@ -1,0 +1,69 @@
+"""The JSON lines of AITP/2. See docs/aitp.md."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from ...interpreter.reply import TraceStep
+
+GREETING = b"AITP/2"
+# The longest client key, bot name, address or request id, in characters.
+NAME_LENGTH = 512
+
+RequestId = int | float | str | None
+ErrorCode = Literal[
+    "bad_request",
+    "too_long",
+    "unknown_bot",
+    "unauthorized",
+    "rate_limited",
+    "overloaded",
+    "unavailable",
+    "internal",
+]
+RETRYABLE = frozenset({"rate_limited", "overloaded", "unavailable"})
+
+
+class Request(msgspec.Struct, omit_defaults=True, gc=False):
+    id: RequestId = None
+    text: str | None = None
+    client: str = ""
+    ip: str = ""
+    bot: str = ""
+    # A retry that carries the same value gets the first reply, and is not applied again.
+    request: str = ""
+    trace: bool = False
+    # Empty for a turn; otherwise "ping" or "bots".
+    op: str = ""
+
+
+class Failure(msgspec.Struct, omit_defaults=True, gc=False):
+    # An ErrorCode, or one that a later release adds.
+    code: str
+    message: str
+    # Seconds to wait before a retry, where the server knows.
+    retry_after: float | None = None
+
+
+class Answer(msgspec.Struct, omit_defaults=True, gc=False):
+    """Holds `error`, or `result` for an operation, or `reply` and the rest for a turn."""
+
+    id: RequestId
+    reply: str | None = None
+    fallback: bool | None = None
+    responses: list[str] = []
+    html: str | None = None
+    media: list[dict[str, Any]] = []
+    actions: list[dict[str, Any]] = []
+    trace: list[TraceStep] = []
+    result: Any = None
+    error: Failure | None = None
+
+
+class BotInfo(msgspec.Struct):
+    """One item of the result of the operation "bots"."""
+
+    name: str
+    greeting: str
+    trailer_html: str
+    input_bytes: int

@@ -1,0 +1,1 @@
+"""What all of a server's processes use."""

@@ -1,0 +1,1 @@
+"""Command-line flags, and the settings that they make."""

@@ -1,0 +1,1 @@
+"""Talking to a bot at a terminal or through a pipe."""

@@ -1,0 +1,116 @@
+"""A conversation on the command line: the interpreter pump's stand-alone form."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+import click
+
+from ...interpreter import InputTooLong, Reply
+from ...interpreter.bot import any_seed
+from ...interpreter.engine import Engine
+from ...interpreter.local import Fetch, LocalTurns
+from ..options.common import printable
+from .lines import input_lines
+
+
+class Conversation:
+    """A bot in this process, with outside calls and, given a data folder, memory and a log."""
+
+    def __init__(
+        self,
+        bot: str | None,
+        seed: int | None,
+        data: Path | None,
+        commands: Sequence[str],
+        cleanup: ExitStack,
+    ) -> None:
+        self.engine = engine = Engine.load(bot, any_seed() if seed is None else seed)
+        if errors := [problem for problem in engine.problems() if problem.severity == "error"]:
+            click.echo(printable(f"{errors[0]} (`dinah lint` lists every problem)"), err=True)
+        fetch: Fetch | None = None
+        if commands or engine.settings.services:
+            from ...servers.pump import outside
+
+            engine.commands = programs = outside.resolve_commands(commands)
+            fetch = partial(outside.fetch, services=engine.settings.services, commands=programs)
+        store = self._log = None
+        if data is not None:
+            from ...knowledge.store import FileStore
+            from ...logs.dialog import DialogFiles
+
+            store = cleanup.enter_context(FileStore(data))
+            self._log = DialogFiles(data, "chat")
+            cleanup.callback(self._log.close)
+        self._turns = LocalTurns(engine, store, fetch)
+
+    def respond(self, text: str, client: str, trace: bool = False) -> Reply:
+        now = time.time()
+        outcome = self._turns.take(text, client, trace, now)
+        if self._log is not None:
+            from ...logs.record import FORMAT_VERSION, DialogRecord
+
+            line = DialogRecord(
+                v=FORMAT_VERSION,
+                time=now,
+                bot=self.engine.name,
+                client=client,
+                ip="",
+                turn=outcome.turn,
+                input=text,
+                normalized=outcome.normalized,
+                reply=outcome.reply.text,
+                rules=[rule.ref for rule in outcome.rules],
+                fallback=outcome.reply.fallback,
+                duration_ms=round((time.time() - now) * 1000, 3),
+                notes=outcome.notes,
+            )
+            self._log.append([line])
+        if trace:
+            _show_trace(outcome.reply, outcome.notes)
+        return outcome.reply
+
+
+def chat_as_filter(conversation: Conversation, client: str, trace: bool) -> None:
+    for number, line in enumerate(input_lines(), 1):
+        try:
+            click.echo(printable(conversation.respond(line, client, trace).text))
+        except InputTooLong as error:
+            click.echo(f"line {number}: {error}", err=True)
+            click.echo(printable(conversation.engine.settings.safe_reply))
+
+
+def chat_at_terminal(conversation: Conversation, client: str, trace: bool) -> None:
+    with suppress(ImportError):  # Windows has none, and its console edits lines by itself.
+        import readline  # noqa: F401 - importing it gives input() line editing and history
+
+    engine = conversation.engine
+    speaker = click.style(f"{printable(engine.name)}>", fg="cyan", bold=True)
+    click.secho(f"You are talking to the program {printable(engine.name)}. Ctrl-D ends.", dim=True)
+    if engine.settings.greeting:
+        click.echo(f"{speaker} {printable(engine.settings.greeting)}")
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            if not (line := input("you> ").encode(errors="replace").decode().strip()):
+                continue
+            try:
+                lines = conversation.respond(line, client, trace).text.split("\n")
+                click.echo(f"{speaker} " + "\n".join(map(printable, lines)))
+            except InputTooLong as error:
+                click.echo(f"Error: {error}", err=True)
+    click.echo()
+
+
+def _show_trace(reply: Reply, notes: list[str]) -> None:
+    lines = []
+    for step in reply.trace:
+        context = {"that": step.that, "topic": step.topic}
+        facts = [f"{name}: {value}" for name, value in context.items() if value not in ("*", "")]
+        facts += [f"*{number}: {text}" for number, text in enumerate(step.captures, 1)]
+        facts += [f"{name}: {value}" for name, value in step.details.items()]
+        rule = f"{step.input} -> {step.pattern}  ({step.file}:{step.line})"
+        lines.append("  " * (step.depth + 1) + "  ".join([rule, *facts]))
+    for line in (*lines, *(f"  {note}" for note in notes)):
+        click.secho(printable(line), dim=True, err=True)
