@@ -15,6 +15,7 @@ NOT_SOURCE = (".*", "__pycache__", "*.egg-info", "*.so", "build", "dinah-data")
 # -S leaves out the checkout's own installation; its libraries come back through PYTHONPATH.
 PYTHON = [sys.executable, "-P", "-S", "-c"]
 ASK = """
+import dinah.knowledge.store  # Importing this first must not cost the native modules.
 from dinah.interpreter import Bot
 from dinah.interpreter import native
 print(native.is_active(), "Ann" in Bot.load("dinah").respond("Call me Ann").text)

@@ -11,33 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BotError
+from .plurals import possible_singulars
+from .small_words import FUNCTION_WORDS, PRONOUN_FORMS
 
 _SHARD_LETTERS = 3
 _PARTS = {"NOUN": "noun", "VERB": "verb", "AUX": "verb", "ADJ": "adjective", "ADV": "adverb"}
 
-_PRONOUN_FORMS = {
-    form: forms.split()[0]
-    for forms in (
-        "I ME MY MINE MYSELF",
-        "YOU YOUR YOURS YOURSELF YOURSELVES",
-        "HE HIM HIS HIMSELF",
-        "SHE HER HERS HERSELF",
-        "IT ITS ITSELF",
-        "WE US OUR OURS OURSELVES",
-        "THEY THEM THEIR THEIRS THEMSELVES",
-    )
-    for form in forms.split()
-}
-PREPOSITIONS = frozenset(
-    "ABOUT AGAINST AMONG AS AT BETWEEN BY DURING FOR FROM IN INTO OF ON ONTO THAN TO TOWARD "
-    "TOWARDS UNTIL UPON VIA WITH WITHOUT".split()
-)
-# The table leaves most of these out, and takes others for nouns or adverbs.
-FUNCTION_WORDS = PREPOSITIONS.union(
-    _PRONOUN_FORMS,
-    "A AN THE THIS THAT THESE THOSE EACH EVERY SOME ANY AND OR BUT NOR IF BECAUSE ALTHOUGH UNLESS "
-    "WHETHER WHO WHOM WHOSE WHAT WHICH WHEN WHERE WHY HOW S".split(),
-)
 # Not the plural of "doe", nor a kind of noun.
 _ONLY_VERBS = frozenset("AM ARE BE DO DOES HAVE HAS IS WAS".split())
 
@@ -73,7 +52,7 @@ def shards() -> Iterator[tuple[str, str]]:
 
 def look_up(word: str, read_shard: Callable[[str], str]) -> Entry:
     if word in FUNCTION_WORDS:
-        base = _PRONOUN_FORMS.get(word, word)
+        base = PRONOUN_FORMS.get(word, word)
         return Entry((word,) if base == word else (word, base))
     shard = read_shard(f"{word},"[:_SHARD_LETTERS])
     bases, parts, forms = {word: None}, set(), set()
@@ -103,17 +82,13 @@ def _guess(word: str) -> Entry:
     stems: list[str] = []
     forms: tuple[str, ...] = ()
     if word.endswith("S") and not word.endswith("SS"):
-        stems, forms = [word[:-1]], ("plural",)
-        if word.endswith("IES"):
-            stems.append(word[:-3] + "Y")
-        elif word.endswith(("SES", "XES", "ZES", "CHES", "SHES", "OES")):
-            stems.append(word[:-2])
+        stems, forms = [stem.upper() for stem in possible_singulars(word.lower())], ("plural",)
     elif word.endswith(("ED", "ING")) and len(word) > 5:
         stem, form = (word[:-2], "past") if word.endswith("ED") else (word[:-3], "gerund")
         stems, forms = [stem, stem + "E"], (form,)
         if stem[-1] == stem[-2]:
             stems.append(stem[:-1])
-    bases = (word, *(stem for stem in stems if len(stem) > 2))
+    bases = (word, *(stem for stem in stems if len(stem) > 2 and stem != word))
     return Entry(bases, frozenset(), frozenset(forms), is_known=False)
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
+from ...knowledge.english import plurals, small_words
+
 Words = Sequence[str]
 
 # Counting finds the words that say little, in any language, but a small log has too few to count.
-SMALL_WORDS = frozenset(
-    "A AN THE AM IS ARE WAS WERE BE DO DOES DID HAVE HAS CAN COULD WILL WOULD I ME MY WE US OUR "
-    "YOU YOUR IT THIS THAT THERE ANY SOME OF TO IN ON AT FOR AND PLEASE".split()
-)
+# Two questions may differ only in these, so here they are not small.
+SMALL_WORDS = small_words.SMALL_WORDS.difference("WHAT WHEN WHERE WHICH WHO WHY HOW NO NOT".split())
 _SMALL_WEIGHT = 0.3
 # A sentence this short may have no word left to share after a slip of the finger.
 _SHORT = 2
@@ -22,7 +22,7 @@ _SAME_BUT_FOR_TYPOS = 85
 
 
 def singular(word: str) -> str:
-    return word.removesuffix("S") if len(word) > 3 else word
+    return plurals.singular(word) or word
 
 
 def _ends(word: str) -> tuple[str, str]:

@@ -1,23 +1,26 @@
 """A bot's sets, maps and swaps, each loaded from the brain on first use."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 
+from ....knowledge.english import plurals
 from ....knowledge.sources.tables import Tables
 from ....normalize import Normalizer, english
 from ....normalize.person import swap_person
 from ....normalize.substitutions import Substitutions, swapper
 from ...brain.compiled import Brain
-from . import builtin_maps
 from .patterns import LONGEST_PATTERN, Key, set_key
 
 BUILT_IN_SETS = ("number",)
 _NUMBERS = set_key("number")
+_is_integer = re.compile(r"-?\d{1,100}").fullmatch
+# Real bots assume that every engine has these.
 BUILT_IN_MAPS: dict[str, Callable[[str], str | None]] = {
-    "successor": builtin_maps.successor,
-    "predecessor": builtin_maps.predecessor,
-    "singular": builtin_maps.singular,
-    "plural": builtin_maps.plural,
+    "successor": lambda text: str(int(text) + 1) if _is_integer(text) else None,
+    "predecessor": lambda text: str(int(text) - 1) if _is_integer(text) else None,
+    "singular": plurals.singular,
+    "plural": plurals.plural,
 }
 _ENGLISH = {"person2": english.PERSON2, "gender": english.GENDER}
 

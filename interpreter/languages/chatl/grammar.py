@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ....knowledge.english.lexicon import PREPOSITIONS, Entry
+from ....knowledge.english.lexicon import Entry
+from ....knowledge.english.small_words import PREPOSITIONS
 
 
 def _words(text: str) -> frozenset[str]:

@@ -1,9 +1,7 @@
 """The words without which a pattern cannot match, so that a turn skips most rules unread."""
 
-from ....knowledge.english.lexicon import FUNCTION_WORDS
+from ....knowledge.english.small_words import SMALL_WORDS
 from .nodes import ALL, ANY, HAS_NUMBER, NUMBER, ROW, SET, WORD, Node
-
-_FREQUENT = FUNCTION_WORDS.union("BE AM IS ARE DO HAVE CAN WILL NOT".split())
 
 
 def triggers(node: Node) -> frozenset[str] | None:
@@ -22,4 +20,4 @@ def triggers(node: Node) -> frozenset[str] | None:
 
 
 def _frequency(keys: frozenset[str]) -> int:
-    return sum(100 if key.lstrip("'") in _FREQUENT else 5 if key[0] == "~" else 1 for key in keys)
+    return sum(100 if key.lstrip("'") in SMALL_WORDS else 5 if key[0] == "~" else 1 for key in keys)

@@ -5,15 +5,9 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from ....knowledge.english.small_words import SMALL_WORDS
 from ...turn import Turn
 
-STOP_WORDS = frozenset(
-    """A ABOUT ALSO AM AN AND ANY ARE AS AT BE BEEN BEING BUT BY CAN COULD DID DO DOES FOR FROM HAD
-    HAS HAVE HE HER HERE HIM HIS HOW I IF IN INTO IS IT ITS JUST ME MUST MY NO NOT OF ON OR OUR
-    PLEASE S SHALL SHE SHOULD SO SOME TELL THAN THAT THE THEIR THEM THEN THERE THESE THEY THIS THOSE
-    TO TOO US VERY WAS WE WERE WHAT WHEN WHERE WHICH WHO WHOM WHY WILL WITH WOULD YES YOU
-    YOUR""".split()
-)
 _CREATE = """
 CREATE VIRTUAL TABLE classic_words
 USING fts5(heading, body, content = '', tokenize = "porter unicode61 categories 'L* N* Co M*'")
@@ -40,7 +34,7 @@ def write_index(db: sqlite3.Connection, texts: Iterable[tuple[int, str, str]]) -
 
 
 def keywords(words: list[str]) -> list[str]:
-    return [word for word in dict.fromkeys(words) if word not in STOP_WORDS][:_KEYWORDS_USED]
+    return [word for word in dict.fromkeys(words) if word not in SMALL_WORDS][:_KEYWORDS_USED]
 
 
 def best_hits(

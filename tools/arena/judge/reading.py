@@ -7,17 +7,17 @@ from enum import Enum, auto
 import regex
 from rapidfuzz.distance import OSA
 
+from ....knowledge.english.small_words import SMALL_WORDS
+
 _WORD = regex.compile(r"\w+")
 _SENTENCE = regex.compile(r"[^.?!\n]+[.?!]*")
 _ENDINGS = ("s", "es", "d", "ed", "ing", "r", "er", "st", "est")
 _PERSONS = dict.fromkeys("i me you im youre".split(), "you")
 _PERSONS |= {"my": "your", "mine": "yours", "am": "are", "was": "were"}
-_FUNCTION_WORDS = frozenset(
-    """a about after again all also an and any are as ask at be because been before but by can
-    could did do does dont for from had has have he her here him his how if in is it its just like
-    mean more most much no not of oh ok okay on one or our really said say she should so some tell
-    than that thats the their them then there they think this to too very we well were what when
-    where which who why will with would yes you your yours""".split()
+# Beside the small words, those that any talk about talk holds.
+_UNTELLING = {word.lower() for word in SMALL_WORDS}.union(
+    """after again all ask because before dont like mean more most much oh ok okay one really said
+    say thats think well yours""".split()
 )
 _ARTICLES = frozenset("a an the my your".split())
 _DENIALS = frozenset("not never isnt wasnt than".split())
@@ -41,7 +41,7 @@ def sentences(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in _impersonal(text) if word not in _FUNCTION_WORDS]
+    return [word for word in _impersonal(text) if word not in _UNTELLING]
 
 
 def _impersonal(text: str) -> list[str]:
@@ -57,7 +57,7 @@ def is_form_of(said: str, word: str) -> bool:
         return True
     if len(word) < 5 and (len(word) < 3 or sorted(said) != sorted(word)):
         return False
-    return said not in _FUNCTION_WORDS and OSA.distance(said, word) <= 1
+    return said not in _UNTELLING and OSA.distance(said, word) <= 1
 
 
 def mentions(text: str, phrase: str) -> bool:
@@ -113,7 +113,7 @@ def is_echo(question: str, reply: str, restating_counts: bool = True) -> bool:
         said = _impersonal(sentence)
         run = SequenceMatcher(None, asked, said, autojunk=False).find_longest_match()
         copied = said[run.b : run.b + run.size]
-        if run.size < _ECHO_WORDS or _FUNCTION_WORDS.issuperset(copied):
+        if run.size < _ECHO_WORDS or _UNTELLING.issuperset(copied):
             continue
         adds_nothing = set(content_words(reply)) <= set(asked)
         if sentence.endswith("?") and (len(parts) == 1 or adds_nothing):

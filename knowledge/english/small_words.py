@@ -1,0 +1,34 @@
+"""The small words of English, in normal form."""
+
+# They say little about what a sentence is about, so searches and comparisons leave them out.
+SMALL_WORDS = frozenset(
+    """A ABOUT ALSO AM AN AND ANY ARE AS AT BE BEEN BEING BUT BY CAN COULD DID DO DOES FOR FROM HAD
+    HAS HAVE HE HER HERE HIM HIS HOW I IF IN INTO IS IT ITS JUST ME MUST MY NO NOT OF ON OR OUR
+    PLEASE S SHALL SHE SHOULD SO SOME TELL THAN THAT THE THEIR THEM THEN THERE THESE THEY THIS THOSE
+    TO TOO US VERY WAS WE WERE WHAT WHEN WHERE WHICH WHO WHOM WHY WILL WITH WOULD YES YOU
+    YOUR""".split()
+)
+
+PRONOUN_FORMS = {
+    form: forms.split()[0]
+    for forms in (
+        "I ME MY MINE MYSELF",
+        "YOU YOUR YOURS YOURSELF YOURSELVES",
+        "HE HIM HIS HIMSELF",
+        "SHE HER HERS HERSELF",
+        "IT ITS ITSELF",
+        "WE US OUR OURS OURSELVES",
+        "THEY THEM THEIR THEIRS THEMSELVES",
+    )
+    for form in forms.split()
+}
+PREPOSITIONS = frozenset(
+    "ABOUT AGAINST AMONG AS AT BETWEEN BY DURING FOR FROM IN INTO OF ON ONTO THAN TO TOWARD "
+    "TOWARDS UNTIL UPON VIA WITH WITHOUT".split()
+)
+# Grammar's closed classes. The lexicon's table lacks most, and takes others for nouns or adverbs.
+FUNCTION_WORDS = PREPOSITIONS.union(
+    PRONOUN_FORMS,
+    "A AN THE THIS THAT THESE THOSE EACH EVERY SOME ANY AND OR BUT NOR IF BECAUSE ALTHOUGH UNLESS "
+    "WHETHER WHO WHOM WHOSE WHAT WHICH WHEN WHERE WHY HOW S".split(),
+)
