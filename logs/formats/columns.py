@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .entries import Entry, LogError, Reading
+from .entries import LogEntry, LogError, LogSource
 from .times import parse_time
 
 _SAID = "input text message msg question query utterance prompt request sentence content said says"
@@ -23,11 +23,11 @@ _TIME = ("timestamp", "datetime", "createdat", "time", "date", "created", "ts", 
 _ROLE = ("role", "speaker", "sender", "from", "author")
 _OTHER = ("id", "reply", "response", "answer", "bot", "output", "intent", "label")
 _BOT_ROLES = frozenset("bot assistant system program chatbot agent robot tool".split())
-_UNSAID = re.compile(r"[\W_]+")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def plain_name(name: str) -> str:
-    return _UNSAID.sub("", name).casefold() or name.strip()
+    return _NOT_ALPHANUMERIC.sub("", name).casefold() or name.strip()
 
 
 def input_columns(names: Sequence[str], wanted: str = "") -> list[int]:
@@ -46,15 +46,15 @@ def known_columns(names: Sequence[str]) -> int:
 
 @dataclass
 class Columns:
-    reading: Reading
+    source: LogSource
     text: int
     client: int | None
     time: int | None
     role: int | None
 
     @classmethod
-    def choose(cls, names: Sequence[str], reading: Reading, line: int) -> "Columns":
-        options = reading.options
+    def choose(cls, names: Sequence[str], source: LogSource, line: int) -> "Columns":
+        options = source.options
 
         def pick(wanted: str, flag: str) -> int:
             found = input_columns(names, wanted)
@@ -70,7 +70,7 @@ class Columns:
                 problem = "no column is named like an input"
             choices = ", ".join(f"{i + 1} {names[i][:40]!r}" for i in found or range(len(names)))
             raise LogError(
-                f"{reading.place}:{line}: {problem}: {choices}. "
+                f"{source.place}:{line}: {problem}: {choices}. "
                 f"Choose one with {flag} NAME or {flag} NUMBER"
             )
 
@@ -81,9 +81,9 @@ class Columns:
         others = {plain_name(name): index for index, name in enumerate(names) if index != text}
         wanted = options.client_column
         client = pick(wanted, "--client-column") if wanted else first(_CLIENT)
-        return cls(reading, text, client, first(_TIME), first(_ROLE))
+        return cls(source, text, client, first(_TIME), first(_ROLE))
 
-    def entry(self, cells: Sequence[str]) -> Entry | None:
+    def entry(self, cells: Sequence[str]) -> LogEntry | None:
         """None for a row with no input, and for one that the bot spoke."""
 
         def cell(index: int | None) -> str:
@@ -91,10 +91,10 @@ class Columns:
 
         if not (text := cell(self.text)) or cell(self.role).casefold() in _BOT_ROLES:
             return None
-        moment = parse_time(cell(self.time), self.reading.options.date_order)
-        if moment is None and cell(self.time) and not self.reading.remarks:
-            self.reading.remarks.append(
+        moment = parse_time(cell(self.time), self.source.options.date_order)
+        if moment is None and cell(self.time) and not self.source.remarks:
+            self.source.remarks.append(
                 f"times such as {cell(self.time)[:40]!r} are left out: give --date-order, or "
                 "write them as 2026-01-31 14:05"
             )
-        return Entry(text, cell(self.client), moment)
+        return LogEntry(text, cell(self.client), moment)

@@ -18,7 +18,7 @@ class LogError(DinahError):
     """A log cannot be read, or can be read in more than one way."""
 
 
-class Entry(msgspec.Struct, array_like=True, gc=False):
+class LogEntry(msgspec.Struct, array_like=True, gc=False):
     """One thing that a client typed."""
 
     text: str
@@ -33,7 +33,7 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     reply: str | None = None
 
     @classmethod
-    def of(cls, record: DialogRecord) -> "Entry":
+    def of(cls, record: DialogRecord) -> "LogEntry":
         time = record.time if 0 <= record.time < LATEST_TIME else None
         return cls(
             record.input, record.client, time, record.turn, record.ip, record.bot, record.reply
@@ -53,7 +53,7 @@ class LogOptions:
 
 
 @dataclass
-class Reading:
+class LogSource:
     """One pass over one log."""
 
     name: str

@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 from ...knowledge.sources.encoding import decode, wide_codec
-from .entries import STANDARD_INPUT, LogError, Reading
+from .entries import STANDARD_INPUT, LogError, LogSource
 
 LONGEST_LINE = 1024 * 1024
 _BLOCK = 256 * 1024
@@ -31,34 +31,34 @@ _OTHER_FILES = {
 _BINARY = re.compile("[\0-\x06]")
 
 
-def read_lines(reading: Reading) -> Iterator[str]:
+def read_lines(source: LogSource) -> Iterator[str]:
     """A damaged line is noted and comes out empty, so that lines keep their numbers."""
     number = 0
-    for block in _whole_lines(_narrowed(_blocks(reading))):
+    for block in _whole_lines(_narrowed(_blocks(source))):
         # The leading line end keeps `decode` from judging the block by its first bytes.
-        text = decode(b"\n" + block.replace(b"\0", b"\1"), reading.options.encoding)
+        text = decode(b"\n" + block.replace(b"\0", b"\1"), source.options.encoding)
         lines = text.split("\n")[1:-1]
         if _BINARY.search(text):
             for index, line in enumerate(lines):
                 if _BINARY.search(line):
-                    reading.skip(number + index + 1)
+                    source.skip(number + index + 1)
                     lines[index] = ""
         number += len(lines)
         yield from lines
 
 
-def _blocks(reading: Reading) -> Iterator[bytes]:
-    piped = reading.name == STANDARD_INPUT
-    with nullcontext(sys.stdin.buffer) if piped else Path(reading.name).open("rb") as file:
+def _blocks(source: LogSource) -> Iterator[bytes]:
+    piped = source.name == STANDARD_INPUT
+    with nullcontext(sys.stdin.buffer) if piped else Path(source.name).open("rb") as file:
         first = file.read(_BLOCK)
         for magic, kind in _OTHER_FILES.items():
             if first.startswith(magic):
-                raise LogError(f"{reading.place} is {kind}")
+                raise LogError(f"{source.place} is {kind}")
         blocks = chain([first], iter(partial(file.read, _BLOCK), b""))
-        yield from _unpacked(blocks, reading) if first.startswith(_GZIP) else blocks
+        yield from _unpacked(blocks, source) if first.startswith(_GZIP) else blocks
 
 
-def _unpacked(blocks: Iterable[bytes], reading: Reading) -> Iterator[bytes]:
+def _unpacked(blocks: Iterable[bytes], source: LogSource) -> Iterator[bytes]:
     """Unlike the gzip module, this keeps all that comes before a cut."""
     member = None
     try:
@@ -73,7 +73,7 @@ def _unpacked(blocks: Iterable[bytes], reading: Reading) -> Iterator[bytes]:
         yield member.flush()
     except zlib.error:
         pass
-    reading.remarks.append("the gzip data is cut short or corrupt; what came before it was read")
+    source.remarks.append("the gzip data is cut short or corrupt; what came before it was read")
     yield b"\0\0\0\0"  # Marks the torn line as damaged, in any encoding.
 
 

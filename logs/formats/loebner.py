@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .entries import Entry, Reading
+from .entries import LogEntry, LogSource
 from .times import parse_time
 
 SPOKEN_LINE = re.compile(r"\s*(JUDGE\d\d|PROGRAM) ?\[(\d\d?):(\d\d):(\d\d)\] ?(.*)", re.IGNORECASE)
@@ -13,10 +13,10 @@ _DAY = 86_400
 _HEADER_LINES = 5
 
 
-def read_loebner(lines: Iterator[str], reading: Reading) -> Iterator[Entry]:
+def read_loebner(lines: Iterator[str], source: LogSource) -> Iterator[LogEntry]:
     sitting, clock = 0, 0
     midnight = None
-    message: Entry | None = None
+    message: LogEntry | None = None
     # Lines that are either damaged or the header of the next sitting.
     unclear: list[int] = []
     for number, line in enumerate(lines, 1):
@@ -25,12 +25,12 @@ def read_loebner(lines: Iterator[str], reading: Reading) -> Iterator[Entry]:
             unclear.clear()
         elif spoken := SPOKEN_LINE.match(line):
             while unclear:
-                reading.skip(unclear.pop())
+                source.skip(unclear.pop())
             speaker, hours, minutes, seconds, text = spoken.groups()
             earlier, clock = clock, int(hours) * 3600 + int(minutes) * 60 + int(seconds)
             if midnight and clock < earlier - _DAY / 2:
                 midnight += _DAY
-            client = f"{speaker.upper()} {reading.place}:{sitting}"
+            client = f"{speaker.upper()} {source.place}:{sitting}"
             if message and message.client == client:
                 # A judge's message runs on until the program answers.
                 message.text = f"{message.text} {text.strip()}".strip()
@@ -39,13 +39,13 @@ def read_loebner(lines: Iterator[str], reading: Reading) -> Iterator[Entry]:
                 yield message
             is_input = speaker.upper() != "PROGRAM" and text.strip()
             message = (
-                Entry(text.strip(), client, midnight and midnight + clock) if is_input else None
+                LogEntry(text.strip(), client, midnight and midnight + clock) if is_input else None
             )
         elif line.strip() and not _NEW_JUDGE.match(line):
             unclear.append(number)
             if len(unclear) > _HEADER_LINES:
-                reading.skip(unclear.pop(0))
+                source.skip(unclear.pop(0))
     if message:
         yield message
     for number in unclear:
-        reading.skip(number)
+        source.skip(number)

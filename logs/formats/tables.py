@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, islice
 
 from .columns import Columns, input_columns, known_columns
-from .entries import Entry, Reading
+from .entries import LogEntry, LogSource
 
 _SEPARATORS = "\t,;|"
 # Damaged lines hold the only NULs, so this splits nothing.
@@ -29,19 +29,19 @@ def looks_like_table(head: list[str]) -> bool:
     return known_columns(names) > 1 or widths.count(len(names)) * 2 > len(widths) > 0
 
 
-def read_table(lines: Iterator[str], reading: Reading) -> Iterator[Entry]:
+def read_table(lines: Iterator[str], source: LogSource) -> Iterator[LogEntry]:
     numbered = dropwhile(lambda pair: not pair[1].strip(f" {_SEPARATORS}"), enumerate(lines, 1))
     if not (head := list(islice(numbered, _HEAD_ROWS))):
         return
     texts = [text for _, text in head]
-    wanted = reading.options.column
+    wanted = source.options.column
     separator, header = _find_header(texts, "" if wanted.isdecimal() else wanted)
-    rows = _rows(chain(head[header or 0 :], numbered), separator, reading)
+    rows = _rows(chain(head[header or 0 :], numbered), separator, source)
     if header is None and separator == _ONE_COLUMN and wanted in ("", "1"):
-        yield from (Entry(text) for _, cells in rows if (text := cells[0].strip()))
+        yield from (LogEntry(text) for _, cells in rows if (text := cells[0].strip()))
         return
     line, names = next(rows, (1, []))
-    columns = Columns.choose(names, reading, line)
+    columns = Columns.choose(names, source, line)
     if header is None:
         columns.time = columns.role = None
         rows = chain([(line, names)], rows)
@@ -49,7 +49,7 @@ def read_table(lines: Iterator[str], reading: Reading) -> Iterator[Entry]:
         if header is not None and cells == names:
             continue  # Tables were joined end to end.
         if len(cells) <= columns.text or any(map(str.strip, cells[len(names) :])):
-            reading.skip(line)
+            source.skip(line)
         elif entry := columns.entry(cells):
             yield entry
 
@@ -97,7 +97,7 @@ def _usual_separator(head: list[str]) -> str:
     return max(_ONE_COLUMN + _SEPARATORS, key=agreement)
 
 
-def _rows(lines: Iterator[tuple[int, str]], separator: str, reading: Reading) -> Iterator[Row]:
+def _rows(lines: Iterator[tuple[int, str]], separator: str, source: LogSource) -> Iterator[Row]:
     """Rows that are not empty. A quote that never closes costs its own line and no more."""
     ahead: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
@@ -125,6 +125,6 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str, reading: Reading) ->
                 if separator not in ("\t", _ONE_COLUMN):
                     cells = [] if line.count('"') % 2 else _split(line, separator)
                 if not cells:
-                    reading.skip(number)
+                    source.skip(number)
         if any(map(str.strip, cells)):
             yield number, cells

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from .entries import Entry, Reading
+from .entries import LogEntry, LogSource
 
 
-def read_text(lines: Iterator[str], reading: Reading) -> Iterator[Entry]:
+def read_text(lines: Iterator[str], source: LogSource) -> Iterator[LogEntry]:
     client = ""
     for number, line in enumerate(lines, 1):
         if not (text := line.strip()):
             client = ""
             continue
-        if reading.options.conversations and not client:
-            client = f"{reading.place}:{number}"
-        yield Entry(text, client)
+        if source.options.conversations and not client:
+            client = f"{source.place}:{number}"
+        yield LogEntry(text, client)

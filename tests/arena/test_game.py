@@ -14,14 +14,14 @@ from dinah.tools.arena.pacing import Pacer
 from dinah.tools.arena.referee import Referee
 from dinah.tools.arena.results import read_results
 from dinah.tools.arena.state import Question
-from dinah.tools.arena.store import Store
+from dinah.tools.arena.store import ContestStore
 from dinah.tools.arena.text import Refused, shortened
 from dinah.tools.arena.views import game_view, player_view
-from dinah.tools.arena.winograd import Pair, is_right, labelled_pair, questions_of
+from dinah.tools.arena.winograd import WinogradPair, is_right, labelled_pair, questions_of
 
 INSTANT = {"think_seconds": 0, "characters_per_second": 1e9, "break_seconds": 0}
 WORDS = {"words": [["toy", "grass"]]}
-PAIR = Pair(
+PAIR = WinogradPair(
     "My toys hid in the grass as they were short. What was short?",
     "the toys",
     "My toys hid in the grass as it was tall. What was tall?",
@@ -38,7 +38,7 @@ def make(tmp_path):
         table = {"people": ["ann"], "machines": [{"id": "m", "bot": "x"}], "pace": INSTANT}
         if stores:
             stores.pop().close()
-        stores.append(Store(tmp_path))
+        stores.append(ContestStore(tmp_path))
         referee = Referee(msgspec.convert(table | {"seed": 1} | settings, Contest), stores[0])
         if start:
             for person in referee.progress.entrants:
@@ -261,7 +261,7 @@ def test_links_are_kept_when_people_are_added_before_the_start(make):
 def test_one_folder_has_one_server(make, tmp_path):
     make()
     with pytest.raises(DinahError, match="already being served"):
-        Store(tmp_path)
+        ContestStore(tmp_path)
 
 
 VERSION_1 = """
@@ -285,7 +285,7 @@ def test_version_1_of_the_stored_contest_opens_and_a_newer_one_is_refused(make, 
     with closing(sqlite3.connect(tmp_path / "contest.sqlite")) as database:
         database.executescript(VERSION_1.replace("user_version = 1", "user_version = 2"))
         with pytest.raises(DinahError, match="version 2"):
-            Store(tmp_path)
+            ContestStore(tmp_path)
         database.execute("PRAGMA user_version = 1")
     thread = player_view(make(start=False), "ann")["game"]["threads"][0]
     assert thread["lines"] == [{"by": "other", "kind": "chat", "text": "Hi"}]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dinah.interpreter import Bot
 from dinah.tools.arena.judge import probes
-from dinah.tools.arena.judge.evidence import Line, assess
+from dinah.tools.arena.judge.evidence import Utterance, assess
 from dinah.tools.arena.judge.interview import examine, next_question
 from dinah.tools.arena.judge.reading import Choice, is_echo, read_choice
 from support.stand_ins import STAND_INS, Terse
@@ -13,7 +13,7 @@ SEEDS = [str(seed) for seed in range(30)]
 
 
 def conversation(*texts):
-    return [Line(number % 2 == 0, text) for number, text in enumerate(texts)]
+    return [Utterance(number % 2 == 0, text) for number, text in enumerate(texts)]
 
 
 def findings(*texts):

@@ -8,12 +8,12 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from dinah.tools.arena.judge.evidence import Line
+from dinah.tools.arena.judge.evidence import Utterance
 from dinah.tools.arena.results import read_results
 from dinah.tools.arena.runner import opened
 from dinah.tools.arena.scoring import score
-from dinah.tools.arena.voices import Conversation, LocalBot
-from dinah.tools.arena.winograd import Pair
+from dinah.tools.arena.voices import ChatPrompt, LocalBot
+from dinah.tools.arena.winograd import WinogradPair
 from support.arena import BORE, PARROT, QUICK, write_contest
 from support.bots import aiml, write_bot
 from support.programs import run_dinah
@@ -41,7 +41,7 @@ def act_for_people(referee, stand_ins):
                     content = f"Once upon a time there lived {heard.partition('with')[2]} The end."
                 else:
                     stand_in = stand_ins.setdefault((play.game.number, seat), Terse(0))
-                    content = Pair(**PAIR) if step.kind == "pair" else stand_in.reply(heard)
+                    content = WinogradPair(**PAIR) if step.kind == "pair" else stand_in.reply(heard)
                 play.move(seat, thread, content)
                 referee.save()
         if play and play.choices(seat):
@@ -215,8 +215,12 @@ async def test_a_served_bot_plays_by_aitp_and_by_http_and_one_that_is_down_forfe
 async def test_after_a_restart_a_local_bot_remembers_the_conversation(tmp_path):
     write_contest(tmp_path)
     bot = await LocalBot.load(str(tmp_path / "bore"), seed=1)
-    lines = [Line(False, "call me Zed"), Line(True, "Hello Zed."), Line(False, "who am I")]
-    assert await bot.reply(Conversation("c", "", lines)) == "Zed"
+    lines = [
+        Utterance(False, "call me Zed"),
+        Utterance(True, "Hello Zed."),
+        Utterance(False, "who am I"),
+    ]
+    assert await bot.reply(ChatPrompt("c", "", lines)) == "Zed"
     await bot.close()
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from dinah.interpreter.engine import Engine
 from dinah.interpreter.languages.chatl.matcher import Matcher
+from dinah.interpreter.languages.chatl.parsed import ParsedSentence
 from dinah.interpreter.languages.chatl.patterns import PatternReader
-from dinah.interpreter.languages.chatl.reading import Reading
 from dinah.interpreter.languages.chatl.topics import Library
 from dinah.interpreter.languages.chatl.triggers import triggers
 from support.bots import write_bot
@@ -69,9 +69,9 @@ def match(tmp_path_factory):
 
     def match(pattern, words):
         node = PatternReader(f"({pattern})", engine.normalizer, print).pattern()
-        reading = Reading(engine.normalizer.phrase(" ".join(words)), library, turn)
-        matcher, needed = Matcher(reading, False), triggers(node)
-        is_offered = needed is None or not needed.isdisjoint(reading.keys)
+        parsed = ParsedSentence(engine.normalizer.phrase(" ".join(words)), library, turn)
+        matcher, needed = Matcher(parsed, False), triggers(node)
+        is_offered = needed is None or not needed.isdisjoint(parsed.keys)
         return matcher.captures(node) if is_offered and matcher.holds(node) else None
 
     return match

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dinah.knowledge.clients.formats import NewerFormat
-from dinah.logs.formats import Entry, LogError, LogOptions, Reading, read_log
+from dinah.logs.formats import LogEntry, LogError, LogOptions, LogSource, read_log
 
 SAID = ["Où est le café?", 'She said "no", twice', "a; b"]
 
@@ -18,7 +18,7 @@ def read(tmp_path):
     def read(name, content, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        read.reading = Reading(str(path), LogOptions(**options))
+        read.reading = LogSource(str(path), LogOptions(**options))
         return list(read_log(read.reading))
 
     return read
@@ -39,7 +39,7 @@ def table(rows, separator=","):
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 def test_text_however_it_was_saved(read, codec, end, packed):
     data = end.join(["", *SAID, " "]).encode(codec)
-    assert read("log.txt", gzip.compress(data) if packed else data) == [Entry(t) for t in SAID]
+    assert read("log.txt", gzip.compress(data) if packed else data) == [LogEntry(t) for t in SAID]
     assert read.reading.warnings() == []
 
 
@@ -93,7 +93,7 @@ def test_tables_as_spreadsheets_save_them(read, separator, title, name):
     rows = [["2026-03-01 10:00", "ann", text] for text in [*SAID, "two\nlines"]]
     rows.insert(1, ["", "", ""])
     found = read(name, table([*title, ["TIME", "Session ID", " User_Input "], *rows], separator))
-    assert found == [Entry(text, "ann", 1772359200) for text in [*SAID, "two\nlines"]]
+    assert found == [LogEntry(text, "ann", 1772359200) for text in [*SAID, "two\nlines"]]
     assert read.reading.warnings() == []
 
 
@@ -150,7 +150,7 @@ def test_times(read, written, order):
 
 
 def test_dates_that_could_be_read_two_ways_are_not_guessed(read):
-    assert read("log.csv", "date,input\n01/02/2026,hi\n") == [Entry("hi")]
+    assert read("log.csv", "date,input\n01/02/2026,hi\n") == [LogEntry("hi")]
     assert "'01/02/2026' are left out" in read.reading.warnings()[0]
 
 
@@ -161,7 +161,7 @@ def test_dates_that_could_be_read_two_ways_are_not_guessed(read):
 def test_any_written_table_reads_back(tmp_path_factory, said, separator):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(table([["id", "input"], *enumerate(said)], separator).encode())
-    assert texts(read_log(Reading(str(path)))) == said
+    assert texts(read_log(LogSource(str(path)))) == said
 
 
 @given(st.binary(), st.sampled_from(["", "text", "csv", "jsonl", "loebner"]))
@@ -169,7 +169,7 @@ def test_any_bytes_are_read_or_refused_clearly(tmp_path_factory, data, form):
     path = tmp_path_factory.getbasetemp() / "any"
     path.write_bytes(data)
     try:
-        assert all(entry.text for entry in read_log(Reading(str(path), LogOptions(format=form))))
+        assert all(entry.text for entry in read_log(LogSource(str(path), LogOptions(format=form))))
     except LogError as error:
         assert str(path) in str(error)
 
@@ -181,7 +181,7 @@ def test_json_lines(read):
         '{"user": 7, "mess',
         '{"message": {"text": "bye"}}',
     ]
-    assert read("log", "\n".join(lines)) == [Entry("hi", "7", 1772359200), Entry("bye")]
+    assert read("log", "\n".join(lines)) == [LogEntry("hi", "7", 1772359200), LogEntry("bye")]
     assert read.reading.damaged == 2
 
 
@@ -210,7 +210,7 @@ def test_a_file_of_the_dialog_log(read):
         "normalized": ["HI"],
     }
     line |= {"reply": "Yes", "rules": [], "fallback": False, "duration_ms": 1.0}
-    assert read("d.jsonl", json.dumps(line)) == [Entry("hi", "c", 5.0, 3, "::1", "b", "Yes")]
+    assert read("d.jsonl", json.dumps(line)) == [LogEntry("hi", "c", 5.0, 3, "::1", "b", "Yes")]
     with pytest.raises(NewerFormat):
         read("d.jsonl", json.dumps(line | {"v": 2}))
 

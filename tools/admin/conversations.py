@@ -42,7 +42,7 @@ class Filter:
         return not self.text or holds(self.text, turn.input, turn.reply)
 
 
-class Conversation(msgspec.Struct):
+class LoggedConversation(msgspec.Struct):
     bot: str
     client: str
     start: float
@@ -57,7 +57,7 @@ class Conversation(msgspec.Struct):
 @dataclass
 class Found:
     # The most recently active comes last.
-    conversations: list[Conversation]
+    conversations: list[LoggedConversation]
     # Whether earlier conversations match too.
     more: bool
     damaged: int
@@ -93,13 +93,13 @@ def find_conversations(
     return Found([each for each in chosen if each.turns], more, reader.damaged)
 
 
-def _recency(conversation: Conversation) -> tuple[float, str, str]:
+def _recency(conversation: LoggedConversation) -> tuple[float, str, str]:
     return conversation.end, conversation.client, conversation.bot
 
 
-def _outlines(turns: Iterable[DialogRecord], wanted: Filter) -> Iterator[Conversation]:
+def _outlines(turns: Iterable[DialogRecord], wanted: Filter) -> Iterator[LoggedConversation]:
     """Every conversation, counted but with no turns."""
-    going_on: OrderedDict[tuple[str, str], Conversation] = OrderedDict()
+    going_on: OrderedDict[tuple[str, str], LoggedConversation] = OrderedDict()
     for turn in filter(wanted.covers, turns):
         key = turn.bot, turn.client
         outline = going_on.pop(key, None)
@@ -107,7 +107,7 @@ def _outlines(turns: Iterable[DialogRecord], wanted: Filter) -> Iterator[Convers
             yield outline
             outline = None
         if outline is None:
-            outline = Conversation(*key, turn.time, turn.time)
+            outline = LoggedConversation(*key, turn.time, turn.time)
             # Twice the silence, so that a clock that is put back a little splits nothing.
             while going_on and turn.time - next(iter(going_on.values())).end > 2 * SILENCE_SECONDS:
                 yield going_on.popitem(last=False)[1]
@@ -122,7 +122,9 @@ def _outlines(turns: Iterable[DialogRecord], wanted: Filter) -> Iterator[Convers
 class _Excerpt:
     """Keeps the matching turns of a conversation, and `context` turns on each side of them."""
 
-    def __init__(self, conversation: Conversation, most_turns: int | None, context: int) -> None:
+    def __init__(
+        self, conversation: LoggedConversation, most_turns: int | None, context: int
+    ) -> None:
         self.conversation = conversation
         self.kept: deque[DialogRecord] = deque(maxlen=most_turns and most_turns + 2 * context)
         self._before: deque[DialogRecord] = deque(maxlen=context)
@@ -142,7 +144,7 @@ class _Excerpt:
 
 
 def _fill(
-    conversations: list[Conversation],
+    conversations: list[LoggedConversation],
     turns: Iterable[DialogRecord],
     wanted: Filter,
     most_turns: int | None,

@@ -8,18 +8,18 @@ import click
 from ...knowledge.clients.formats import StoreError
 from ...logs.dialog import DialogReader
 from ...logs.record import DialogRecord
-from .conversations import SILENCE_SECONDS, Conversation
+from .conversations import SILENCE_SECONDS, LoggedConversation
 from .text import TIME, local_time, number_of, print_field, print_heading, warn
 
 _POLL_SECONDS = 0.2
 
 
-class Transcript:
+class TranscriptPrinter:
     def __init__(self, details: bool) -> None:
         self._details = details
         self._previous: DialogRecord | None = None
 
-    def print_conversation(self, conversation: Conversation) -> None:
+    def print_conversation(self, conversation: LoggedConversation) -> None:
         facts = [number_of(conversation.length, "turn")]
         if conversation.fallbacks:
             facts.append(number_of(conversation.fallbacks, "fallback"))

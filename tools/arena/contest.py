@@ -28,16 +28,16 @@ Seconds = Annotated[float, Meta(ge=0, le=_DAY)]
 Span = Annotated[float, Meta(gt=0, le=_DAY)]
 
 
-class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class _Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Person(Table, frozen=True):
+class Person(_Section, frozen=True):
     id: Name
     team: Team = None
 
 
-class Machine(Table, frozen=True):
+class Machine(_Section, frozen=True):
     id: Name
     team: Team = None
     # A Dinah bot to load. With `aitp`, which of that server's bots to ask.
@@ -57,25 +57,25 @@ class Machine(Table, frozen=True):
         return self.judge == "self" if self.judge else bool(self.openai)
 
 
-class Topics(Table, frozen=True):
+class Topics(_Section, frozen=True):
     set_by: Literal["nobody", "organiser", "players"] = "nobody"
     subjects: list[Name] = []
     every_minutes: Span = 5
 
 
-class Pace(Table, frozen=True):
+class Pace(_Section, frozen=True):
     think_seconds: Seconds = 4
     characters_per_second: Annotated[float, Meta(gt=0)] = 6
     break_seconds: Seconds = 10
     patience_seconds: Span = 300
 
 
-class WinogradRules(Table, frozen=True):
+class WinogradRules(_Section, frozen=True):
     words: list[Annotated[list[Name], Meta(min_length=1, max_length=4)]] = []
     pairs: Annotated[int, Meta(ge=1, le=20)] = 1
 
 
-class Contest(Table, frozen=True, kw_only=True):
+class Contest(_Section, frozen=True, kw_only=True):
     version: int = VERSION
     title: Annotated[str, Meta(max_length=200)] = "The imitation game"
     test: Test = "meta"
@@ -123,7 +123,7 @@ class Contest(Table, frozen=True, kw_only=True):
 def read_contest(path: Path) -> Contest:
     table = parse_toml(path, read_text(path))
     refuse_newer_version(path, table.get("version"))
-    with blaming(path):
+    with locating_errors(path):
         contest = convert(table, Contest)
         _check_players(contest)
         _check_rules(contest)
@@ -133,7 +133,7 @@ def read_contest(path: Path) -> Contest:
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def locating_errors(path: Path) -> Iterator[None]:
     """Adds the contest file and the line to a FieldError."""
     try:
         yield

@@ -8,9 +8,9 @@ from .contest import Contest
 from .pacing import Pacer
 from .schedule import Meeting
 from .scripts import Step, briefing, next_step
-from .state import Game, Message, Seat, Thread
+from .state import Game, GameMessage, Seat, Thread
 from .text import Refused, checked
-from .winograd import Pair, is_right, questions_of
+from .winograd import WinogradPair, is_right, questions_of
 
 _COLOURS = "Amber Azure Coral Golden Indigo Ivory Jade Lilac Olive Ruby Silver Teal".split()
 _ANIMALS = "Badger Crane Falcon Gecko Hare Heron Lynx Marten Otter Puffin Seal Wren".split()
@@ -61,7 +61,7 @@ class Play:
     def threads_of(self, seat: int) -> list[Thread]:
         return [thread for thread in self.game.threads if seat in thread.seats]
 
-    def visible(self, thread: Thread, seat: int) -> list[Message]:
+    def visible(self, thread: Thread, seat: int) -> list[GameMessage]:
         return [m for m in thread.messages if m.seat == seat or m.due <= self.game.clock]
 
     def step(self, thread: Thread) -> Step | None:
@@ -76,14 +76,14 @@ class Play:
     def _turn_began(self, thread: Thread) -> float:
         return next((m.due for m in reversed(thread.messages) if m.seat is not None), 0.0)
 
-    def move(self, seat: int, thread: Thread, content: str | Pair) -> None:
+    def move(self, seat: int, thread: Thread, content: str | WinogradPair) -> None:
         step = self.step(thread)
         if step is None or step.seat != seat:
             raise Refused("It is not your turn.")
         random = self.random(thread.seats, len(thread.messages))
-        message = Message(step.kind, seat, "", self.game.clock)
+        message = GameMessage(step.kind, seat, "", self.game.clock)
         if step.kind == "pair":
-            if not isinstance(content, Pair):
+            if not isinstance(content, WinogradPair):
                 raise Refused("Send two questions with their answers.")
             message.questions = questions_of(content, list(step.words), random)
             message.text = "\n".join(f"{q.text} ({q.options[q.key]})" for q in message.questions)
@@ -107,7 +107,7 @@ class Play:
         for thread in self.game.threads:
             # Ahead of a message that is still being held, as the reader will see them.
             place = sum(message.due <= self.game.clock for message in thread.messages)
-            thread.messages.insert(place, Message("topic", None, topic, self.game.clock))
+            thread.messages.insert(place, GameMessage("topic", None, topic, self.game.clock))
 
     def choices(self, seat: int) -> list[str]:
         """The verdicts open to a seat just now."""

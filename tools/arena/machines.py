@@ -10,13 +10,13 @@ from ...knowledge.errors import DinahError
 from .contest import Machine
 from .game import Play
 from .judge import interview, probes
-from .judge.evidence import Line, assess
+from .judge.evidence import Utterance, assess
 from .judge.reading import sentences, words
 from .scripts import Step
-from .state import Message, Thread
+from .state import GameMessage, Thread
 from .text import LIMITS, Refused, clean, shortened
-from .voices import Conversation, Voice
-from .winograd import Pair, labelled_pair, questions_of
+from .voices import ChatPrompt, Voice
+from .winograd import WinogradPair, labelled_pair, questions_of
 
 OPENING = "Hello."
 VERDICT_REQUEST = "ARENA VERDICT: was the other player a human or a machine? Answer in one word"
@@ -41,16 +41,16 @@ class MachinePlayer:
         self._machine = machine
         self.voice = voice
 
-    async def move(self, play: Play, seat: int, thread: Thread, step: Step) -> str | Pair:
-        conversation = self._conversation(play, seat, thread)
+    async def move(self, play: Play, seat: int, thread: Thread, step: Step) -> str | WinogradPair:
+        prompt = self._prompt(play, seat, thread)
         builtin = not self._machine.judges_itself
         random = play.random(seat, thread.seats, len(thread.messages))
         if step.kind == "chat":
-            return await self._chat(play, seat, thread, conversation)
+            return await self._chat(play, seat, thread, prompt)
         if step.kind == "pair" and builtin:
             return labelled_pair(list(step.words), random)
         if step.kind == "pair":
-            return await self._write_pair(play, step, conversation)
+            return await self._write_pair(play, step, prompt)
         if step.kind == "topic" and builtin:
             return random.choice(play.contest.topics.subjects or _TOPICS)
         if step.kind == "constraints" and builtin:
@@ -58,12 +58,12 @@ class MachinePlayer:
 
         if step.question:
             first, second = step.question.options
-            conversation = _task(conversation, thread, f"{step.prompt} 1: {first}, or 2: {second}?")
+            prompt = _task(prompt, thread, f"{step.prompt} 1: {first}, or 2: {second}?")
         elif step.kind != "story":
-            conversation = _task(conversation, thread, f"{step.prompt} Answer with that alone.")
-        return shortened(clean(await self._ask(conversation), step.kind), LIMITS[step.kind]) or "…"
+            prompt = _task(prompt, thread, f"{step.prompt} Answer with that alone.")
+        return shortened(clean(await self._ask(prompt), step.kind), LIMITS[step.kind]) or "…"
 
-    async def _chat(self, play: Play, seat: int, thread: Thread, talk: Conversation) -> str:
+    async def _chat(self, play: Play, seat: int, thread: Thread, talk: ChatPrompt) -> str:
         question = ""
         if play.game.seats[seat].judges and not self._machine.judges_itself:
             seed = f"{play.game.key}/{seat}"
@@ -78,20 +78,20 @@ class MachinePlayer:
             reply = " ".join(sentences(reply)[-2:])
         return f"{shortened(reply, LIMITS['chat'] - len(question) - 1)} {question}".strip() or "…"
 
-    async def _write_pair(self, play: Play, step: Step, conversation: Conversation) -> Pair:
-        request = Line(False, f"{step.prompt} {PAIR_REQUEST}")
-        conversation = conversation._replace(client=f"{conversation.client}-set", lines=[request])
+    async def _write_pair(self, play: Play, step: Step, prompt: ChatPrompt) -> WinogradPair:
+        request = Utterance(False, f"{step.prompt} {PAIR_REQUEST}")
+        prompt = prompt._replace(client=f"{prompt.client}-set", lines=[request])
         for _ in range(2):
-            reply = await self._ask(conversation)
+            reply = await self._ask(prompt)
             try:
-                pair = msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=Pair)
+                pair = msgspec.json.decode(
+                    reply[reply.find("{") : reply.rfind("}") + 1], type=WinogradPair
+                )
                 questions_of(pair, list(step.words), play.random())
                 return pair
             except (Refused, *UNREADABLE) as error:
                 problem = str(error)
-            conversation = conversation.then(
-                Line(True, reply), Line(False, f"{problem} Try again.")
-            )
+            prompt = prompt.then(Utterance(True, reply), Utterance(False, f"{problem} Try again."))
         raise DinahError(f"it wrote no valid pair ({problem.rstrip('.')})")
 
     async def decide(self, play: Play, seat: int) -> Decision | None:
@@ -105,20 +105,20 @@ class MachinePlayer:
             return None
 
         spellings = _KINDS if play.contest.format == "one-to-one" else _SIDES
-        conversation = await self._verdict_request(play, seat, must)
-        request = conversation.lines[-1]
+        prompt = await self._verdict_request(play, seat, must)
+        request = prompt.lines[-1]
         for _ in range(2):
-            reply = await self._ask(conversation)
+            reply = await self._ask(prompt)
             if (index := _read_verdict(reply, spellings)) is not None:
                 return Decision(choices[index], [f"It said: “{shortened(clean(reply), 200)}”"])
             if not must:
                 return None
-            conversation = conversation.then(Line(True, reply), request)
+            prompt = prompt.then(Utterance(True, reply), request)
         raise DinahError("it gave no clear verdict")
 
-    async def _verdict_request(self, play: Play, seat: int, must: bool) -> Conversation:
+    async def _verdict_request(self, play: Play, seat: int, must: bool) -> ChatPrompt:
         threads = play.threads_of(seat)
-        talks = [self._conversation(play, seat, thread) for thread in threads]
+        talks = [self._prompt(play, seat, thread) for thread in threads]
         single = play.contest.format == "one-to-one"
         request = VERDICT_REQUEST if single else PICK_REQUEST
         request += "." if must else ", or UNSURE to talk on."
@@ -128,16 +128,16 @@ class MachinePlayer:
                 f"{label}:\n{_as_text(_transcript(play, thread, seat))}"
                 for label, thread in zip(labels, threads, strict=True)
             ]
-            return talks[0]._replace(lines=[Line(False, "\n\n".join([*parts, request]))])
+            return talks[0]._replace(lines=[Utterance(False, "\n\n".join([*parts, request]))])
         # A bot is sent no transcript, so it must first hear any last words.
         for talk in talks:
             if must and not talk.lines[-1].mine:
                 await self._ask(talk)
         if not single:
             request += f" FIRST is the client {talks[0].client} and SECOND is {talks[1].client}."
-        return talks[0].then(Line(False, request))
+        return talks[0].then(Utterance(False, request))
 
-    def _conversation(self, play: Play, seat: int, thread: Thread) -> Conversation:
+    def _prompt(self, play: Play, seat: int, thread: Thread) -> ChatPrompt:
         instructions = [
             "You are in a contest in which people and machines take part.",
             play.briefing(seat),
@@ -152,24 +152,24 @@ class MachinePlayer:
             instructions.append("Keep to the topic, if one has been announced.")
         lines = _transcript(play, thread, seat)
         if not lines or lines[0].mine:
-            lines.insert(0, Line(False, OPENING))
+            lines.insert(0, Utterance(False, OPENING))
         if topic and self._machine.openai and not lines[-1].mine:
             # A player may have chosen it, so it does not belong among the instructions.
-            lines[-1] = Line(False, f"(The topic is: {topic}) {lines[-1].text}")
+            lines[-1] = Utterance(False, f"(The topic is: {topic}) {lines[-1].text}")
         # Unlike the seat's number, this does not show on which side the machine sits.
         client = f"arena-{play.random('client', seat, thread.seats).getrandbits(64):016x}"
-        return Conversation(client, " ".join(instructions), lines)
+        return ChatPrompt(client, " ".join(instructions), lines)
 
-    async def _ask(self, conversation: Conversation) -> str:
+    async def _ask(self, prompt: ChatPrompt) -> str:
         limit = self._machine.timeout_seconds
         try:
             async with asyncio.timeout(limit):
                 for pause in _RETRY_SECONDS:
                     try:
-                        return await self.voice.reply(conversation)
+                        return await self.voice.reply(prompt)
                     except DinahError:
                         await asyncio.sleep(pause)
-                return await self.voice.reply(conversation)
+                return await self.voice.reply(prompt)
         except TimeoutError:
             raise DinahError(f"no answer in {limit:g} seconds") from None
 
@@ -209,23 +209,23 @@ def _read_verdict(reply: str, spellings: list[set[str]]) -> int | None:
     return None
 
 
-def _task(conversation: Conversation, thread: Thread, request: str) -> Conversation:
+def _task(prompt: ChatPrompt, thread: Thread, request: str) -> ChatPrompt:
     """A request that stands apart from the conversation."""
-    client = f"{conversation.client}-{len(thread.messages)}"
-    return conversation._replace(client=client, lines=[Line(False, request)])
+    client = f"{prompt.client}-{len(thread.messages)}"
+    return prompt._replace(client=client, lines=[Utterance(False, request)])
 
 
-def _is_speech(message: Message) -> bool:
+def _is_speech(message: GameMessage) -> bool:
     return message.kind in ("chat", "constraints", "story")
 
 
-def _transcript(play: Play, thread: Thread, seat: int) -> list[Line]:
-    return [Line(m.seat == seat, m.text) for m in play.visible(thread, seat) if _is_speech(m)]
+def _transcript(play: Play, thread: Thread, seat: int) -> list[Utterance]:
+    return [Utterance(m.seat == seat, m.text) for m in play.visible(thread, seat) if _is_speech(m)]
 
 
 def _topic(thread: Thread) -> str:
     return next((m.text for m in reversed(thread.messages) if m.kind == "topic"), "")
 
 
-def _as_text(lines: list[Line]) -> str:
+def _as_text(lines: list[Utterance]) -> str:
     return "\n".join(f"{'You' if line.mine else 'Other'}: {clean(line.text)}" for line in lines)

@@ -14,8 +14,8 @@ from .documents import FieldError
 from .game import Play, draw_aliases, new_game
 from .pacing import Pacer
 from .schedule import meetings, plan_rounds
-from .state import Entrant, Game, Progress
-from .store import Store
+from .state import ContestState, Entrant, Game
+from .store import ContestStore
 from .tally import results_of
 from .text import Refused, checked
 
@@ -26,7 +26,7 @@ _ALIASES_AVOIDED = 45
 
 
 class Referee:
-    def __init__(self, contest: Contest, store: Store) -> None:
+    def __init__(self, contest: Contest, store: ContestStore) -> None:
         meetings(contest)
         self.contest = contest
         self.results_path = store.folder / RESULTS_FILE
@@ -44,9 +44,11 @@ class Referee:
                 seat.active_at = game.clock
         self.save()
 
-    def _resume(self, saved: Progress | None) -> Progress:
+    def _resume(self, saved: ContestState | None) -> ContestState:
         contest = self.contest
-        fresh = Progress(secrets.token_urlsafe(16), contest.test, contest.format, contest.players)
+        fresh = ContestState(
+            secrets.token_urlsafe(16), contest.test, contest.format, contest.players
+        )
         if saved and saved.stage != "lobby":
             changed = set(saved.players) ^ set(fresh.players)
             for field, differs in (

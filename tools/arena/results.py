@@ -58,7 +58,7 @@ class PairVerdict(msgspec.Struct, frozen=True):
 Verdict = SingleVerdict | PairVerdict
 
 
-class Answer(msgspec.Struct, frozen=True):
+class WinogradAnswer(msgspec.Struct, frozen=True):
     """To one question of a Winograd pair."""
 
     setter: str
@@ -72,7 +72,7 @@ class Said(msgspec.Struct, frozen=True):
     text: str
 
 
-class Transcript(msgspec.Struct, omit_defaults=True):
+class GameTranscript(msgspec.Struct, omit_defaults=True):
     round: int
     players: list[str]
     conversations: list[list[Said]]
@@ -89,8 +89,8 @@ class Results(msgspec.Struct, kw_only=True):
     players: list[Player]
     # Verdicts, whose shape depends on the format.
     verdicts: list[Any]
-    answers: list[Answer] = []
-    games: list[Transcript] = []
+    answers: list[WinogradAnswer] = []
+    games: list[GameTranscript] = []
 
 
 def read_results(path: Path) -> Results:

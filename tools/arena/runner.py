@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from ...knowledge.errors import DinahError
-from .contest import blaming, read_contest
+from .contest import locating_errors, read_contest
 from .game import Play
 from .machines import MachinePlayer, exchanges_in
 from .referee import Referee
 from .scripts import Step
 from .state import Thread
-from .store import Store
+from .store import ContestStore
 from .voices import open_voice
 
 TICK_SECONDS = 0.05
@@ -114,12 +114,12 @@ async def opened(path: Path, data: Path) -> AsyncIterator[Runner]:
     contest = read_contest(path)
     async with AsyncExitStack() as stack:
         machines = {}
-        with blaming(path):
+        with locating_errors(path):
             for number, machine in enumerate(contest.machines):
                 voice = await open_voice(machine, f"machines[{number}]", path.parent, contest.seed)
                 stack.push_async_callback(voice.close)
                 machines[machine.id] = MachinePlayer(machine, voice)
-            store = Store(data / "arena" / path.stem)
+            store = ContestStore(data / "arena" / path.stem)
             stack.callback(store.close)
             referee = Referee(contest, store)
         yield Runner(referee, machines)

@@ -16,7 +16,7 @@ class Question(msgspec.Struct):
     key: int
 
 
-class Message(msgspec.Struct, omit_defaults=True):
+class GameMessage(msgspec.Struct, omit_defaults=True):
     kind: StepKind
     # The author's seat, or None for the organiser.
     seat: int | None
@@ -31,7 +31,7 @@ class Thread(msgspec.Struct):
     """One conversation. The first seat opens it."""
 
     seats: tuple[int, int]
-    messages: list[Message] = []
+    messages: list[GameMessage] = []
 
     @property
     def moves(self) -> int:
@@ -76,7 +76,7 @@ class Entrant(msgspec.Struct):
     status: Literal["invited", "joined", "left"] = "invited"
 
 
-class Progress(msgspec.Struct):
+class ContestState(msgspec.Struct):
     organiser_token: str
     test: Test
     format: Format

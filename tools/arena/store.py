@@ -8,12 +8,12 @@ import msgspec
 
 from ...knowledge.clients.formats import NewerFormat, StoreError
 from .documents import VERSION, refuse_newer_version
-from .state import Game, Progress
+from .state import ContestState, Game
 
 FILE = "contest.sqlite"
 
 
-class Store:
+class ContestStore:
     def __init__(self, folder: Path) -> None:
         # The links and transcripts are private.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -38,15 +38,15 @@ class Store:
             problem = "this contest is already being served" if busy else error
             raise StoreError(f"{self._path}: {problem}") from error
 
-    def load(self) -> tuple[Progress | None, list[Game]]:
+    def load(self) -> tuple[ContestState | None, list[Game]]:
         try:
             rows = [row for (row,) in self._db.execute("SELECT json FROM records ORDER BY number")]
-            progress = msgspec.json.decode(rows[0], type=Progress) if rows else None
+            progress = msgspec.json.decode(rows[0], type=ContestState) if rows else None
             return progress, [msgspec.json.decode(row, type=Game) for row in rows[1:]]
         except (sqlite3.Error, msgspec.DecodeError) as error:
             raise StoreError(f"{self._path} is damaged: {error}") from error
 
-    def save(self, progress: Progress, games: Iterable[Game] = ()) -> None:
+    def save(self, progress: ContestState, games: Iterable[Game] = ()) -> None:
         """Record 0 is the progress; the rest are games."""
         records: list[tuple[int, object]] = [(0, progress), *((g.number, g) for g in games)]
         rows = [(number, msgspec.json.encode(record).decode()) for number, record in records]

@@ -1,8 +1,16 @@
 """From games to a results file."""
 
 from .contest import Contest
-from .results import Answer, PairVerdict, Results, Said, SingleVerdict, Transcript, Verdict
-from .state import Game, Message, Seat
+from .results import (
+    GameTranscript,
+    PairVerdict,
+    Results,
+    Said,
+    SingleVerdict,
+    Verdict,
+    WinogradAnswer,
+)
+from .state import Game, GameMessage, Seat
 
 
 def results_of(contest: Contest, games: list[Game]) -> Results:
@@ -21,7 +29,9 @@ def results_of(contest: Contest, games: list[Game]) -> Results:
             for thread in game.threads:
                 setter, answerer = (game.seats[seat].player for seat in thread.seats)
                 marks = (message.right for message in thread.messages)
-                results.answers += [Answer(setter, answerer, m) for m in marks if m is not None]
+                results.answers += [
+                    WinogradAnswer(setter, answerer, m) for m in marks if m is not None
+                ]
     return results
 
 
@@ -36,7 +46,7 @@ def _verdict(game: Game, judge: Seat) -> Verdict:
     return PairVerdict(judge.player, by_kind["human"], by_kind["machine"], picked)
 
 
-def transcript_of(game: Game) -> Transcript:
+def transcript_of(game: Game) -> GameTranscript:
     notes = []
     for seat in game.seats:
         if seat.verdict:
@@ -47,7 +57,7 @@ def transcript_of(game: Game) -> Transcript:
             notes.append(f"{seat.player} forfeited: {seat.forfeit}.")
     if game.phase == "void":
         notes.append("The game was not finished, and does not count.")
-    return Transcript(
+    return GameTranscript(
         game.round,
         [seat.player for seat in game.seats],
         [[_said(game, message) for message in thread.messages] for thread in game.threads],
@@ -56,7 +66,7 @@ def transcript_of(game: Game) -> Transcript:
     )
 
 
-def _said(game: Game, message: Message) -> Said:
+def _said(game: Game, message: GameMessage) -> Said:
     text = f"Topic: {message.text}" if message.kind == "topic" else message.text
     if message.right is not None:
         text += " (right)" if message.right else " (wrong)"

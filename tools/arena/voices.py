@@ -17,28 +17,28 @@ from ...knowledge.errors import DinahError
 from ...servers.client import AsyncClient
 from .contest import Machine
 from .documents import FieldError
-from .judge.evidence import Line
+from .judge.evidence import Utterance
 
 _RESPONSE_BYTES = 1024 * 1024
 
 
-class Conversation(NamedTuple):
+class ChatPrompt(NamedTuple):
     # A random name, for machines that keep a memory for each client.
     client: str
     instructions: str
     # The last line is the one to answer.
-    lines: list[Line]
+    lines: list[Utterance]
 
     @property
     def heard(self) -> list[str]:
         return [line.text for line in self.lines if not line.mine]
 
-    def then(self, *lines: Line) -> "Conversation":
+    def then(self, *lines: Utterance) -> "ChatPrompt":
         return self._replace(lines=[*self.lines, *lines])
 
 
 class Voice(Protocol):
-    async def reply(self, conversation: Conversation) -> str:
+    async def reply(self, prompt: ChatPrompt) -> str:
         """Raises DinahError if the machine cannot answer."""
 
     async def close(self) -> None: ...
@@ -79,16 +79,16 @@ class LocalBot:
         thread = ThreadPoolExecutor(1)
         return cls(await asyncio.wrap_future(thread.submit(Bot.load, spec, seed=seed)), thread)
 
-    async def reply(self, conversation: Conversation) -> str:
-        return await asyncio.wrap_future(self._thread.submit(self._respond, conversation))
+    async def reply(self, prompt: ChatPrompt) -> str:
+        return await asyncio.wrap_future(self._thread.submit(self._respond, prompt))
 
-    def _respond(self, conversation: Conversation) -> str:
-        *earlier, latest = conversation.heard
+    def _respond(self, prompt: ChatPrompt) -> str:
+        *earlier, latest = prompt.heard
         # After a restart the bot hears the conversation again, and so remembers it.
-        for text in earlier[self._told.get(conversation.client, 0) :]:
-            self._bot.respond(text, client=conversation.client)
-        self._told[conversation.client] = len(earlier) + 1
-        return self._bot.respond(latest, client=conversation.client).text
+        for text in earlier[self._told.get(prompt.client, 0) :]:
+            self._bot.respond(text, client=prompt.client)
+        self._told[prompt.client] = len(earlier) + 1
+        return self._bot.respond(latest, client=prompt.client).text
 
     async def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
@@ -99,12 +99,12 @@ class RemoteBot:
         self._client = AsyncClient(machine.aitp, token=token, timeout=machine.timeout_seconds)
         self._bot = machine.bot
 
-    async def reply(self, conversation: Conversation) -> str:
-        heard = conversation.heard
+    async def reply(self, prompt: ChatPrompt) -> str:
+        heard = prompt.heard
         # With a request id, a retry or a restart does not make the bot hear a line twice.
         request = f"{len(heard)}-{zlib.crc32(heard[-1].encode()):x}"
         answer = await self._client.ask(
-            heard[-1], client=conversation.client, bot=self._bot, request=request
+            heard[-1], client=prompt.client, bot=self._bot, request=request
         )
         return answer.reply or ""
 
@@ -141,13 +141,13 @@ class ChatEndpoint:
             cookie_jar=aiohttp.DummyCookieJar(),
         )
 
-    async def reply(self, conversation: Conversation) -> str:
-        system = f"{self._machine.persona} {conversation.instructions}".strip()
+    async def reply(self, prompt: ChatPrompt) -> str:
+        system = f"{self._machine.persona} {prompt.instructions}".strip()
         messages = [{"role": "system", "content": system}]
-        for line in conversation.lines:
+        for line in prompt.lines:
             messages.append({"role": "assistant" if line.mine else "user", "content": line.text})
         # `user` gives an endpoint with a memory of its own, such as Dinah's, one for each game.
-        request = {"model": self._machine.model, "messages": messages, "user": conversation.client}
+        request = {"model": self._machine.model, "messages": messages, "user": prompt.client}
         try:
             async with self._session.post(self._url, json=request, allow_redirects=False) as answer:
                 if answer.status != 200:

@@ -18,7 +18,7 @@ from .scoring import pool_warnings, score
 from .tally import results_of, transcript_of
 from .text import Refused
 from .views import View, player_view, seconds_left
-from .winograd import Pair
+from .winograd import WinogradPair
 
 _POLL_SECONDS = 20
 _ASSETS = {
@@ -41,7 +41,7 @@ class PlayerAction(msgspec.Struct):
     round: int = 0
     thread: int = 0
     step: int = 0
-    content: str | Pair = ""
+    content: str | WinogradPair = ""
     verdict: str = ""
 
 

@@ -9,14 +9,14 @@ from .state import Question
 from .text import Refused, checked
 
 
-class Pair(msgspec.Struct):
+class WinogradPair(msgspec.Struct):
     question_1: str
     answer_1: str
     question_2: str
     answer_2: str
 
 
-def questions_of(pair: Pair, required: list[str], random: Random) -> list[Question]:
+def questions_of(pair: WinogradPair, required: list[str], random: Random) -> list[Question]:
     """The pair's two questions, with their order and that of their options shuffled."""
     texts = [checked(text, "pair") for text in (pair.question_1, pair.question_2)]
     answers = [checked(text, "pair") for text in (pair.answer_1, pair.answer_2)]
@@ -48,7 +48,7 @@ def is_right(question: Question, reply: str) -> bool:
     return choice is Choice.RIGHT
 
 
-def labelled_pair(required: list[str], random: Random) -> Pair:
+def labelled_pair(required: list[str], random: Random) -> WinogradPair:
     """The built-in judge's pair. It knows nothing of the words, so it uses them as labels."""
     first, second = " and ".join(required[:-1]) or "spare", required[-1]
     if first == second:
@@ -56,7 +56,7 @@ def labelled_pair(required: list[str], random: Random) -> Pair:
     frame, one, other, fits_one, fits_other = random.choice(_FRAMES)
     subjects = f"the {one} marked “{first}”", f"the {other} marked “{second}”"
     sentence = frame.format(*subjects)
-    return Pair(
+    return WinogradPair(
         f"{sentence} {fits_one}. What was {fits_one}?",
         f"the {one}",
         f"{sentence} {fits_other}. What was {fits_other}?",

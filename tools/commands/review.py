@@ -14,7 +14,7 @@ from ..admin.conversations import Filter, Found, find_conversations, identity
 from ..admin.exports import ascii_line
 from ..admin.keys import whole_key
 from ..admin.options import Moment, bot_option, client_option, text_option, with_admin
-from ..admin.transcript import Transcript, arrivals, warn_of_damage
+from ..admin.transcript import TranscriptPrinter, arrivals, warn_of_damage
 from ..options.common import json_option, print_json
 
 _CONVERSATIONS = 20
@@ -75,7 +75,7 @@ def command(
     found = find_conversations(admin.dialog, wanted, last, most_turns, context or 0)
     warn_of_damage(found.damaged)
 
-    transcript = Transcript(details)
+    transcript = TranscriptPrinter(details)
     if not as_json:
         for conversation in found.conversations:
             transcript.print_conversation(conversation)

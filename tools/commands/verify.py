@@ -10,9 +10,9 @@ from ...knowledge.errors import DinahError
 from ..onslaught.options import log_options, seed_option, warn
 from ..onslaught.session import Logs
 from ..options.common import json_option, print_json, printable
-from ..verify.checks import Failure, check_conversation, check_samples
+from ..verify.checks import CheckFailure, check_conversation, check_samples
 from ..verify.recording import LAST, find_conversation, record_test
-from ..verify.script import SUFFIX, Conversation, parse_tests
+from ..verify.script import SUFFIX, ConversationTest, parse_tests
 
 
 @click.command()
@@ -67,7 +67,7 @@ def command(
     raise SystemExit(1 if failures else 0)
 
 
-def _conversations(bot: str, paths: tuple[Path, ...]) -> list[Conversation]:
+def _conversations(bot: str, paths: tuple[Path, ...]) -> list[ConversationTest]:
     files = [] if paths else [(s.name, s.data) for s in bot_files(bot).sources if _is_test(s.name)]
     for path in paths:
         inside = (file for file in sorted(path.rglob("*")) if _is_test(file.name))
@@ -79,7 +79,7 @@ def _is_test(name: str) -> bool:
     return name.lower().endswith(SUFFIX)
 
 
-def _describe(failure: Failure) -> str:
+def _describe(failure: CheckFailure) -> str:
     lines = [
         f"{failure.file}:{failure.line}: {failure.test}: {failure.problem}",
         f"  user: {failure.input}",

@@ -10,7 +10,7 @@ import msgspec
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
-from .replay import Turn
+from .replay import ReplayedTurn
 from .rules import RuleName, rules_of
 
 Kind = Literal["added", "removed", "edited", "earlier", "other"]
@@ -53,7 +53,7 @@ class Changes:
         self.turns: Counter[tuple[Cause, ChangedTurn]] = Counter()
         self.old_fallbacks = 0
 
-    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None:
+    def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
         old, new = turn.before, turn.outcome
         if old and old.reply.fallback:
             self.old_fallbacks += len(turn.positions)
@@ -89,7 +89,7 @@ def is_answered(outcome: Outcome | None) -> bool:
     return outcome is not None and not outcome.reply.fallback
 
 
-def reply_changed(turn: Turn) -> bool:
+def reply_changed(turn: ReplayedTurn) -> bool:
     return _visible(turn.before) != _visible(turn.outcome)
 
 
@@ -113,7 +113,7 @@ def _identities(engine: Engine) -> frozenset[tuple[str, ...]]:
     return frozenset(map(_identity, rules_of(engine)))
 
 
-def _cause(turn: Turn, engine: Engine, old_engine: Engine) -> Cause:
+def _cause(turn: ReplayedTurn, engine: Engine, old_engine: Engine) -> Cause:
     """Follow the two chains of rules to where they part."""
     if turn.before is None or turn.outcome is None:
         return Cause("other")

@@ -43,7 +43,7 @@ class Matching(msgspec.Struct):
     shares: list[int]
 
 
-class Period(msgspec.Struct):
+class TimelinePeriod(msgspec.Struct):
     start: int
     label: str
     inputs: int
@@ -74,7 +74,7 @@ class Findings(msgspec.Struct, kw_only=True):
     timed: bool
     # The length of each period of the timeline: seconds if timed, else inputs.
     period: int
-    timeline: list[Period]
+    timeline: list[TimelinePeriod]
     drafted: Drafted | None = None
     never_fired: list[RuleName]
 
@@ -125,7 +125,7 @@ def investigate(
         timed=timeline.timed,
         period=timeline.width,
         timeline=[
-            Period(
+            TimelinePeriod(
                 timeline.start(period),
                 timeline.label(period),
                 count,

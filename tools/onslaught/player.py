@@ -8,7 +8,7 @@ from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...interpreter.rule import Rule
 from ...knowledge.clients.records import ClientRecord
-from ...logs.formats import Entry
+from ...logs.formats import LogEntry
 from .spool import fingerprint
 
 # What the clock reads for an entry with no time: noon UTC on 1 January 2025.
@@ -34,14 +34,14 @@ def direct_rules(outcome: Outcome) -> list[Rule]:
     return outcome.rules[:1] if outcome.depth else outcome.rules
 
 
-class Player:
+class ReplayedBot:
     """Shares no lessons and makes no outside call: each fails at once."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._records: dict[tuple[str, str], ClientRecord] = {}
 
-    def record(self, entry: Entry) -> ClientRecord:
+    def record(self, entry: LogEntry) -> ClientRecord:
         """What the bot remembers just before this entry."""
         if not entry.client:
             return _FRESH
@@ -54,7 +54,7 @@ class Player:
             record.turns = entry.turn - 1  # The turn's number seeds its chance.
         return record
 
-    def play(self, entry: Entry, trace: bool = False) -> Outcome:
+    def play(self, entry: LogEntry, trace: bool = False) -> Outcome:
         sentences = self.engine.normalize(entry.text)
         record = self.record(entry)
         request = TurnRequest(

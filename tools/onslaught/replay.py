@@ -10,15 +10,15 @@ from typing import Protocol, Self, TypeVar
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from ...knowledge.errors import InputTooLong
-from ...logs.formats import Entry
-from .player import Player, open_engine
+from ...logs.formats import LogEntry
+from .player import ReplayedBot, open_engine
 from .spool import Spool, read_shard
 from .workers import Workers
 
 
 @dataclass(slots=True)
-class Turn:
-    entry: Entry
+class ReplayedTurn:
+    entry: LogEntry
     # Where in the log the entry stands.
     positions: list[int]
     # None: the input is past the bot's limit, so a server would refuse it.
@@ -32,12 +32,12 @@ class Turn:
 class Observer(Protocol):
     """Sees the turns of one shard, a client's in order, and is then merged with the others."""
 
-    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None: ...
+    def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None: ...
 
     def merge(self, other: Self) -> None: ...
 
 
-Watching = TypeVar("Watching", bound=Observer)
+AnyObserver = TypeVar("AnyObserver", bound=Observer)
 
 # Bounds the memory that one much-repeated line can take.
 _POSITIONS_HELD = 1024
@@ -63,28 +63,28 @@ class Replay:
         """A replay that compares another bot with this one."""
         return replace(self, brain=brain, old_brain=self.brain)
 
-    def wants(self, entry: Entry) -> bool:
+    def wants(self, entry: LogEntry) -> bool:
         return not self.only_bot or entry.bot in ("", self.only_bot)
 
     def run(
         self,
         spool: Spool,
-        new_observer: Callable[[], Watching],
+        new_observer: Callable[[], AnyObserver],
         workers: Workers,
         title: str = "Replaying",
-    ) -> Watching:
+    ) -> AnyObserver:
         whole = new_observer()
         for part in workers.map(title, partial(self._run_shard, new_observer), spool.shards()):
             whole.merge(part)
         return whole
 
-    def _run_shard(self, new_observer: Callable[[], Watching], shard: Path) -> Watching:
+    def _run_shard(self, new_observer: Callable[[], AnyObserver], shard: Path) -> AnyObserver:
         observer, engine, old_engine = new_observer(), self.engine, self.old_engine
-        player = Player(engine)
-        old_player = Player(old_engine) if old_engine else None
+        player = ReplayedBot(engine)
+        old_player = ReplayedBot(old_engine) if old_engine else None
 
-        def play(entry: Entry, positions: list[int]) -> None:
-            turn = Turn(entry, positions, None)
+        def play(entry: LogEntry, positions: list[int]) -> None:
+            turn = ReplayedTurn(entry, positions, None)
             if old_player:
                 turn.diverged = player.record(entry) != old_player.record(entry)
                 turn.before = _attempt(old_player, entry)
@@ -102,11 +102,11 @@ class Replay:
                 if len(lone[entry.text]) == _POSITIONS_HELD:
                     play(entry, lone.pop(entry.text))
         for text, positions in lone.items():
-            play(Entry(text), positions)
+            play(LogEntry(text), positions)
         return observer
 
 
-def _attempt(player: Player, entry: Entry) -> Outcome | None:
+def _attempt(player: ReplayedBot, entry: LogEntry) -> Outcome | None:
     try:
         return player.play(entry)
     except InputTooLong:

@@ -11,7 +11,7 @@ from typing import Self
 from ...interpreter.brain.compiler import compile_bot
 from ...knowledge.sources.files import BotSpec
 from ...logs.dialog import DialogReader, read_dialog
-from ...logs.formats import Entry, LogError, LogOptions, Reading, read_log
+from ...logs.formats import LogEntry, LogError, LogOptions, LogSource, read_log
 from .progress import progress
 from .replay import Replay
 from .spool import Spool
@@ -26,9 +26,9 @@ class Logs:
     options: LogOptions = field(default_factory=LogOptions)
     data: Path = Path("dinah-data")
     store: str | None = None
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[LogSource] = field(default_factory=list)
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[LogEntry]:
         self.readings.clear()
         if not self.names:
             from ...servers.admin.data import Admin
@@ -42,12 +42,12 @@ class Logs:
                     raise LogError(f"{name} is a folder that holds no dialog log: name its files")
                 yield from self._dialog(read_dialog(data), path)
             else:
-                self.readings.append(Reading(name, self.options))
+                self.readings.append(LogSource(name, self.options))
                 yield from read_log(self.readings[-1])
 
-    def _dialog(self, reader: DialogReader, place: object) -> Iterator[Entry]:
-        yield from map(Entry.of, reader)
-        self.readings.append(Reading(f"the dialog log of {place}", damaged=reader.damaged))
+    def _dialog(self, reader: DialogReader, place: object) -> Iterator[LogEntry]:
+        yield from map(LogEntry.of, reader)
+        self.readings.append(LogSource(f"the dialog log of {place}", damaged=reader.damaged))
 
     def require_a_log(self) -> None:
         """A server that has had no turns yet has an empty log. A missing folder is a slip."""
@@ -107,7 +107,7 @@ class Session:
                 f"it has {', '.join(sorted(bots)) or 'no names of bots'}"
             )
 
-    def new_spool(self, entries: Iterable[Entry]) -> Spool:
+    def new_spool(self, entries: Iterable[LogEntry]) -> Spool:
         spool = Spool(Path(tempfile.mkdtemp(dir=self._folder.name)))
         spool.add(entries)
         return spool

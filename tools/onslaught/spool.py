@@ -10,14 +10,14 @@ from pathlib import Path
 
 import msgspec
 
-from ...logs.formats import Entry
+from ...logs.formats import LogEntry
 
 # Fixed, so that results never depend on the number of cores.
 SHARDS = 256
 _BATCH = 50_000
 
 # An entry, and its place in the log.
-Placed = tuple[int, Entry]
+Placed = tuple[int, LogEntry]
 _decode = msgspec.msgpack.Decoder(list[Placed]).decode
 
 
@@ -37,7 +37,9 @@ class Spool:
         self.earliest = math.inf
         self.latest = -math.inf
 
-    def add(self, entries: Iterable[Entry], advance: Callable[[int], None] | None = None) -> None:
+    def add(
+        self, entries: Iterable[LogEntry], advance: Callable[[int], None] | None = None
+    ) -> None:
         stream = iter(entries)
         while batch := list(islice(stream, _BATCH)):
             parts: list[list[Placed]] = [[] for _ in range(SHARDS)]
@@ -62,7 +64,7 @@ class Spool:
         """Each file, and how many entries it holds."""
         return [(self._path(number), size) for number, size in enumerate(self.sizes) if size]
 
-    def conversation(self, client: str) -> list[Entry]:
+    def conversation(self, client: str) -> list[LogEntry]:
         number = fingerprint(client) % SHARDS
         entries = read_shard(self._path(number)) if self.sizes[number] else ()
         return [entry for _, entry in entries if entry.client == client]

@@ -10,7 +10,7 @@ from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
 from .changes import Changes
 from .player import direct_rules
-from .replay import Turn
+from .replay import ReplayedTurn
 from .rules import literal_words
 from .timeline import Timeline
 
@@ -68,7 +68,7 @@ class Tally:
         self.deepest = Leaders()
         self.changes = Changes()
 
-    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None:
+    def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
         outcome, count, totals = turn.outcome, len(turn.positions), self.totals
         if old_engine:
             self.changes.see(turn, engine, old_engine)
@@ -120,6 +120,6 @@ def _spelled_out(rule: Rule) -> frozenset[str]:
     return frozenset(literal_words(rule))
 
 
-def _costly(turn: Turn, outcome: Outcome) -> CostlyTurn:
+def _costly(turn: ReplayedTurn, outcome: Outcome) -> CostlyTurn:
     rule = outcome.rules[0].ref if outcome.rules else ""
     return CostlyTurn(turn.entry.text, outcome.steps, outcome.depth, rule, outcome.change is None)

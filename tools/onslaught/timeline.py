@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from .replay import Turn
+from .replay import ReplayedTurn
 from .spool import Spool
 
 _MOST_PERIODS = 60
@@ -26,7 +26,7 @@ class Timeline:
         widths = _SECONDS if timed else _LINES
         return cls(timed, next((width for width in widths if width >= least), widths[-1]))
 
-    def periods(self, turn: Turn) -> list[int]:
+    def periods(self, turn: ReplayedTurn) -> list[int]:
         if not self.timed:
             return [position // self.width for position in turn.positions]
         return [] if turn.entry.time is None else [math.floor(turn.entry.time / self.width)]

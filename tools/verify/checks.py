@@ -14,14 +14,14 @@ from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import InputTooLong
 from ..onslaught.player import UNTIMED
 from ..onslaught.rules import RuleName, rules_of
-from .script import Conversation, Step, one_line
+from .script import ConversationTest, ExpectedTurn, one_line
 from .shadows import has_fired, named, shadow_of, why_not
 
 CLIENT = "test"
 _SUSPECTS = 50
 
 
-class Failure(msgspec.Struct):
+class CheckFailure(msgspec.Struct):
     file: str
     line: int
     test: str
@@ -33,30 +33,30 @@ class Failure(msgspec.Struct):
     shadowed_by: RuleName | None = None
 
 
-def check_conversation(engine: Engine, test: Conversation) -> Failure | None:
+def check_conversation(engine: Engine, test: ConversationTest) -> CheckFailure | None:
     """Stops at the first wrong turn: those after it would mean little."""
     record = ClientRecord()
     for step in test.steps:
         try:
             outcome = engine.run(record, TurnRequest(step.text, CLIENT, now=step.time, trace=True))
         except InputTooLong as error:
-            return Failure(test.file, step.line, test.name, step.text[:80], str(error))
+            return CheckFailure(test.file, step.line, test.name, step.text[:80], str(error))
         for problem, suspects in _problems(engine, step, outcome):
-            failure = Failure(test.file, step.line, test.name, step.text, problem)
+            failure = CheckFailure(test.file, step.line, test.name, step.text, problem)
             return _diagnosed(failure, engine, suspects, record, outcome)
         if outcome.change:
             record.apply(outcome.change)
     return None
 
 
-def check_samples(engine: Engine) -> Iterator[Failure | None]:
+def check_samples(engine: Engine) -> Iterator[CheckFailure | None]:
     places = {(rule.file, rule.line): rule for rule in reversed(rules_of(engine))}
     for sample in engine.brain.samples():
         yield _check_sample(engine, sample, places.get((sample.file, sample.line)))
 
 
-def _check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> Failure | None:
-    failure = Failure(
+def _check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> CheckFailure | None:
+    failure = CheckFailure(
         sample.file, sample.line, "sample input", sample.text, "its rule did not fire"
     )
     record = engine.responders[rule.language].record_for(rule) if rule else ClientRecord()
@@ -77,7 +77,9 @@ def _check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> Failure 
     return _diagnosed(failure, engine, [rule] if rule else [], record, outcome)
 
 
-def _problems(engine: Engine, step: Step, outcome: Outcome) -> Iterator[tuple[str, list[Rule]]]:
+def _problems(
+    engine: Engine, step: ExpectedTurn, outcome: Outcome
+) -> Iterator[tuple[str, list[Rule]]]:
     """Each unmet expectation, with the rules that could have met it."""
     reply = one_line(outcome.reply.text)
     if outcome.change is None and not step.fallback:
@@ -112,8 +114,12 @@ def _rules_saying(engine: Engine, texts: list[str]) -> list[Rule]:
 
 
 def _diagnosed(
-    failure: Failure, engine: Engine, suspects: list[Rule], record: ClientRecord, outcome: Outcome
-) -> Failure:
+    failure: CheckFailure,
+    engine: Engine,
+    suspects: list[Rule],
+    record: ClientRecord,
+    outcome: Outcome,
+) -> CheckFailure:
     failure.reply = outcome.reply.text
     failure.reason = f"{named(outcome.rules[0]) if outcome.rules else 'No rule'} answered."
     silent = [rule for rule in suspects if not has_fired(rule, outcome)]

@@ -8,7 +8,7 @@ from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError, InputTooLong
-from ...logs.formats import Entry
+from ...logs.formats import LogEntry
 from ..onslaught.player import UNTIMED, direct_rules
 from ..options.common import printable
 from .checks import CLIENT
@@ -20,9 +20,9 @@ _RETAKES = [(f"retake {number}", UNTIMED + number * 3_456_789) for number in ran
 _CLIENTS_NAMED = 10
 
 
-def find_conversation(entries: Iterable[Entry], client: str, bot: str) -> list[Entry]:
+def find_conversation(entries: Iterable[LogEntry], client: str, bot: str) -> list[LogEntry]:
     """A client's entries; with this bot, if the log has any."""
-    spoken: dict[tuple[str, str], list[Entry]] = {}
+    spoken: dict[tuple[str, str], list[LogEntry]] = {}
     others: dict[str, None] = {}
     for entry in entries:
         if entry.client and client in (entry.client, LAST):
@@ -39,7 +39,7 @@ def find_conversation(entries: Iterable[Entry], client: str, bot: str) -> list[E
     raise DinahError(f"the log has no client {client!r}; the latest are {printable(latest)}")
 
 
-def record_test(engine: Engine, entries: list[Entry]) -> str:
+def record_test(engine: Engine, entries: list[LogEntry]) -> str:
     """It expects the logged replies or, where chance or the clock has a say, the same rule."""
     lines = [f"format: {FORMAT_VERSION}", f"test: {_title(entries[0])}"]
     takes = [_play(engine, entries, *take) for take in [(CLIENT, UNTIMED), *_RETAKES]]
@@ -63,7 +63,7 @@ def record_test(engine: Engine, entries: list[Entry]) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
-def _title(first: Entry) -> str:
+def _title(first: LogEntry) -> str:
     """Not the client's key: that may be an address, or a secret token."""
     if first.time is None:
         return f"A conversation that starts: {one_line(first.text)[:60]}"
@@ -71,7 +71,7 @@ def _title(first: Entry) -> str:
 
 
 def _play(
-    engine: Engine, entries: list[Entry], client: str, now: float
+    engine: Engine, entries: list[LogEntry], client: str, now: float
 ) -> Iterator[Outcome | None]:
     record = ClientRecord()
     for entry in entries:

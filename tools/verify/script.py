@@ -14,7 +14,7 @@ _KEYS = ["format", "test", "time", "user", "bot", "contains", "rule", "fallback"
 
 
 @dataclass
-class Step:
+class ExpectedTurn:
     text: str
     line: int
     time: float
@@ -27,19 +27,19 @@ class Step:
 
 
 @dataclass
-class Conversation:
+class ConversationTest:
     name: str
     file: str
     line: int
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ExpectedTurn] = field(default_factory=list)
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def parse_tests(file: str, data: bytes) -> list[Conversation]:
-    tests: list[Conversation] = []
+def parse_tests(file: str, data: bytes) -> list[ConversationTest]:
+    tests: list[ConversationTest] = []
     time = UNTIMED
     for number, line in enumerate(map(str.strip, decode(data).split("\n")), 1):
         if not line or line.startswith("#"):
@@ -54,15 +54,15 @@ def parse_tests(file: str, data: bytes) -> list[Conversation]:
                 if value != str(FORMAT_VERSION):
                     raise ValueError(f"this release reads format {FORMAT_VERSION}: upgrade Dinah")
             elif key == "test":
-                tests.append(Conversation(value, file, number))
+                tests.append(ConversationTest(value, file, number))
                 time = UNTIMED
             elif key == "time":
                 if (moment := parse_time(value)) is None:
                     raise ValueError(f"{value!r} is not a time such as 2026-01-31 14:05")
                 time = moment
             elif key == "user":
-                tests = tests or [Conversation(file, file, number)]
-                tests[-1].steps.append(Step(value, number, time))
+                tests = tests or [ConversationTest(file, file, number)]
+                tests[-1].steps.append(ExpectedTurn(value, number, time))
             elif tests and tests[-1].steps:
                 _expect(tests[-1].steps[-1], key, value)
             else:
@@ -75,7 +75,7 @@ def parse_tests(file: str, data: bytes) -> list[Conversation]:
     return tests
 
 
-def _expect(step: Step, key: str, value: str) -> None:
+def _expect(step: ExpectedTurn, key: str, value: str) -> None:
     if key == "bot":
         step.replies.append(one_line(value))
     elif key == "fallback":

@@ -14,7 +14,7 @@ from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError, InputTooLong
 from ...knowledge.sources.files import locate
 from ..onslaught.findings import Findings, investigate
-from ..onslaught.player import Player
+from ..onslaught.player import ReplayedBot
 from ..onslaught.replay import Replay
 from ..onslaught.rules import RuleName, rules_of
 from ..onslaught.session import Session
@@ -115,7 +115,7 @@ class Bench:
         entries = list(filter(replay.wants, self._session.spool.conversation(client)))
         if not entries:
             raise DinahError("The log has no such client.")
-        player, turns = Player(replay.engine), []
+        player, turns = ReplayedBot(replay.engine), []
         for entry in entries:
             try:
                 turns.append(_shown(entry.text, player.play(entry, True)) | {"logged": entry.reply})

@@ -4,7 +4,7 @@ import msgspec
 
 from ...interpreter.engine import Engine
 from ..onslaught.changes import is_answered
-from ..onslaught.replay import Turn
+from ..onslaught.replay import ReplayedTurn
 
 
 class Summary(msgspec.Struct):
@@ -25,7 +25,7 @@ class Conversations:
         self._search = search.casefold()
         self._clients: dict[str, Summary] = {}
 
-    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None:
+    def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
         if client := turn.entry.client:
             summary = self._clients.setdefault(client, Summary(client, turn.entry.text))
             summary.position = turn.positions[-1]

@@ -12,7 +12,7 @@ from ...brain.builder import BrainBuilder
 from . import nodes
 from .lint import check_script, each_rule
 from .nodes import GRUNT, Node
-from .script import Declaration, Script, ScriptRule
+from .script import ChatlScript, Declaration, ScriptRule
 from .topics import GENERAL_TOPICS, SCHEMA
 from .triggers import triggers
 
@@ -22,7 +22,7 @@ _MemberRow = tuple[str, str, int]
 class ChatlCompiler:
     def __init__(self, builder: BrainBuilder) -> None:
         self._builder = builder
-        self._script = Script(builder)
+        self._script = ChatlScript(builder)
 
     def compile(self, sources: list[Source]) -> None:
         builder, script = self._builder, self._script
@@ -86,7 +86,7 @@ class _TopicWriter:
         self._builder = builder
         self._name = name
         self._topic = topic
-        self._lines: list[tuple[Any, ...]] = []
+        self._heads: list[tuple[Any, ...]] = []
         self._keys: set[str] = set()
 
     def body(self) -> bytes:
@@ -103,7 +103,7 @@ class _TopicWriter:
                 index.setdefault(key, []).append(len(responders))
             is_catch_all = self._name == GRUNT or (self._topic.is_general and needed is None)
             responders.append(self._write(rule, None, "", is_catch_all))
-        return marshal.dumps((self._lines, responders, gambits, index, self._topic.is_general))
+        return marshal.dumps((self._heads, responders, gambits, index, self._topic.is_general))
 
     def _write(
         self, rule: ScriptRule, parent: ScriptRule | None, parent_key: str, is_catch_all: bool
@@ -124,7 +124,7 @@ class _TopicWriter:
             self._builder.add_sample(text, rule.file, number)
         follow_ups = [self._write(child, rule, key, False) for child in rule.follow_ups]
         captures = nodes.most_captures(rule.pattern)
-        self._lines.append((rule_id, key, label, rule.pattern, captures, is_catch_all, follow_ups))
+        self._heads.append((rule_id, key, label, rule.pattern, captures, is_catch_all, follow_ups))
         return key
 
     def _new_key(self, text: str) -> str:

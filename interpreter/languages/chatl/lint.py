@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ....knowledge.sources.problems import Severity, did_you_mean
 from .commands import topic_name
 from .nodes import ALWAYS, GRUNT, REST, Node
-from .script import Script, ScriptRule
+from .script import ChatlScript, ScriptRule
 
 Report = Callable[[str, int, Severity, str, str], None]
 
@@ -19,7 +19,9 @@ def each_rule(rules: list[ScriptRule]) -> Iterator[ScriptRule]:
         yield from each_rule(rule.follow_ups)
 
 
-def check_script(script: Script, undeclared: dict[str, tuple[str, int]], report: Report) -> None:
+def check_script(
+    script: ChatlScript, undeclared: dict[str, tuple[str, int]], report: Report
+) -> None:
     _check_topic_commands(script, report)
     for topic in script.topics.values():
         _check_hidden_rules(topic.rules, report)
@@ -27,7 +29,7 @@ def check_script(script: Script, undeclared: dict[str, tuple[str, int]], report:
 
 
 def _check_set_names(
-    script: Script, undeclared: dict[str, tuple[str, int]], report: Report
+    script: ChatlScript, undeclared: dict[str, tuple[str, int]], report: Report
 ) -> None:
     """An undeclared set is lawful, so only one that looks like a slip is reported."""
     from difflib import get_close_matches
@@ -39,7 +41,7 @@ def _check_set_names(
             report(file, line, "warning", message, "set")
 
 
-def _check_topic_commands(script: Script, report: Report) -> None:
+def _check_topic_commands(script: ChatlScript, report: Report) -> None:
     entered = {GRUNT}
     is_any_entered = False
     faults = 0

@@ -8,23 +8,23 @@ from collections.abc import Iterator
 
 from . import nodes
 from .nodes import ALL, ANY, GAP, NOT, NUMBER, REST, ROW, SET, STAR, TEST, WORD, Node
-from .reading import Phrases, Reading
+from .parsed import ParsedSentence, Phrases
 
 
 class Matcher:
-    def __init__(self, reading: Reading, is_current: bool) -> None:
-        self._reading = reading
+    def __init__(self, parsed: ParsedSentence, is_current: bool) -> None:
+        self._parsed = parsed
         self._is_current = is_current
-        self._spend = reading.spend
+        self._spend = parsed.spend
 
     def holds(self, node: Node) -> bool:
         """Whether the pattern matches anywhere."""
         kind = node[0]
         self._spend(1)
         if kind == WORD:
-            return node[1] in self._reading.places
+            return node[1] in self._parsed.places
         if kind == SET:
-            return node[1] in self._reading.sets
+            return node[1] in self._parsed.sets
         if kind == ANY:
             return any(map(self.holds, node[1:]))
         if kind == ALL:
@@ -33,7 +33,7 @@ class Matcher:
             return not self.holds(node[1])
         if kind == TEST:
             return self._passes(node[1], node[2])
-        return self.starts(node, self._reading.everywhere) != 0
+        return self.starts(node, self._parsed.everywhere) != 0
 
     def captures(self, node: Node) -> list[str]:
         """Of a pattern that holds: its first alternative that does, as far left as it can."""
@@ -43,16 +43,16 @@ class Matcher:
         if kind == ALL:
             return [text for child in node[1:] for text in self.captures(child)]
         found: list[str] = []
-        ends = self._reading.everywhere
+        ends = self._parsed.everywhere
         self._take(node, _lowest(self.starts(node, ends)), ends, found)
         return found
 
     def starts(self, node: Node, ends: int) -> int:
         """The places from which the pattern can reach one of these."""
-        kind, reading = node[0], self._reading
+        kind, parsed = node[0], self._parsed
         self._spend(1)
         if kind == WORD:
-            return ends >> 1 & reading.places.get(node[1], 0)
+            return ends >> 1 & parsed.places.get(node[1], 0)
         if kind == ROW:
             for child in node[:0:-1]:
                 if not (ends := self.starts(child, ends)):
@@ -61,7 +61,7 @@ class Matcher:
         if kind in (GAP, STAR):
             return _up_to_highest(ends)
         if kind == REST:
-            return reading.everywhere if ends >> len(reading.words) else 0
+            return parsed.everywhere if ends >> len(parsed.words) else 0
         if kind in (NOT, TEST):
             return ends if self.holds(node) else 0
         found = 0
@@ -80,8 +80,8 @@ class Matcher:
         if test == "current":
             return self._is_current
         if test == "last":
-            return self._reading.is_last
-        grammar = self._reading.grammar
+            return self._parsed.is_last
+        grammar = self._parsed.grammar
         if test == "tense":
             return grammar.tense == value
         if value in ("question", "statement"):
@@ -89,18 +89,18 @@ class Matcher:
         return grammar.question_type == value
 
     def _phrases(self, node: Node) -> Phrases:
-        kind, reading = node[0], self._reading
+        kind, parsed = node[0], self._parsed
         if kind == SET:
-            return reading.sets.get(node[1], {})
+            return parsed.sets.get(node[1], {})
         if kind == NUMBER:
-            return reading.number_phrases
+            return parsed.number_phrases
         if kind == nodes.SUBJECT:
-            return reading.subject_phrases
+            return parsed.subject_phrases
         if kind == nodes.PART:
-            return {1: reading.part(node[1])}
+            return {1: parsed.part(node[1])}
         if kind == nodes.SYMBOL:
-            return {0: reading.symbol(node[1])}
-        return {0: 1 if kind == nodes.START else 1 << len(reading.words)}
+            return {0: parsed.symbol(node[1])}
+        return {0: 1 if kind == nodes.START else 1 << len(parsed.words)}
 
     def _starts_of_all(self, node: Node, end: int) -> int:
         """Inside a sequence, AND stretches from the first of its parts to the last."""
@@ -120,7 +120,7 @@ class Matcher:
 
     def _take(self, node: Node, start: int, ends: int, found: list[str]) -> int:
         """Follow a pattern that can get from `start` to one of `ends`. Return where it ends."""
-        kind, reading = node[0], self._reading
+        kind, parsed = node[0], self._parsed
         if kind == ROW:
             goals = [ends]
             for child in node[:1:-1]:
@@ -139,17 +139,17 @@ class Matcher:
                 self._take(part, first, within, found)
             return end
         if kind in (GAP, STAR, REST):
-            end = len(reading.words) if kind == REST else _lowest(ends >> start << start)
+            end = len(parsed.words) if kind == REST else _lowest(ends >> start << start)
             if kind != GAP:
-                self._spend(len(reading.words) >> 4)
-                found.append(reading.sentence.spelled(start, end))
+                self._spend(len(parsed.words) >> 4)
+                found.append(parsed.sentence.spelled(start, end))
             return end
         if kind in (WORD, NOT, TEST):
             return start + 1 if kind == WORD else start
         phrases = self._phrases(node).items()
         length = max(n for n, places in phrases if (ends >> n & places) >> start & 1)
         if kind == NUMBER:
-            found.append(reading.numbers[start, length])
+            found.append(parsed.numbers[start, length])
         return start + length
 
 

@@ -17,7 +17,7 @@ _BRACKET = re.compile("[()]")
 
 
 @dataclass
-class Line:
+class LabelledLine:
     """A label and all that belongs to it, which may span several lines of the file."""
 
     number: int
@@ -39,8 +39,8 @@ class Line:
         return None
 
 
-def read_lines(source: str) -> Iterator[Line]:
-    line: Line | None = None
+def read_lines(source: str) -> Iterator[LabelledLine]:
+    line: LabelledLine | None = None
     pieces: list[str] = []
     samples: list[tuple[str, int]] = []
     progress = _Progress("")
@@ -56,7 +56,7 @@ def read_lines(source: str) -> Iterator[Line]:
             if line is not None:
                 line.text = " ".join(" ".join(pieces).split())
                 yield line
-            line, pieces = Line(number, label[1].lower() if label else "", ""), []
+            line, pieces = LabelledLine(number, label[1].lower() if label else "", ""), []
             progress = _Progress(line.label)
             text = text[label.end() :] if label else text
             if line.label and line.label not in DECLARATIONS:
@@ -67,7 +67,7 @@ def read_lines(source: str) -> Iterator[Line]:
         line.text = " ".join(" ".join(pieces).split())
         yield line
     if samples:
-        yield Line(samples[0][1], "", "", samples)
+        yield LabelledLine(samples[0][1], "", "", samples)
 
 
 class _Progress:

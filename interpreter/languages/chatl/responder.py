@@ -12,8 +12,8 @@ from ..language import Responder
 from .commands import Context, Failed, run
 from .matcher import Matcher
 from .nodes import GRUNT
-from .reading import Reading
-from .topics import CURRENT_TOPIC, Library, Line, Topic
+from .parsed import ParsedSentence
+from .topics import CURRENT_TOPIC, Library, RuleHead, Topic
 
 # Keys of a client's state: [the turn's number, [sentence, topic, rule key]...] for the rules whose
 # follow-ups wait, and for each topic the keys of the gambits that were said.
@@ -31,42 +31,42 @@ class ChatlResponder(Responder):
         self._library = Library(bot.brain)
 
     def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
-        reading = self._read(turn, sentence)
+        parsed = self._read(turn, sentence)
         answer: str | None
-        for topic, line in self._follow_ups(turn):
-            if answer := self._try(turn, reading, topic, line, "a follow-up"):
+        for topic, head in self._follow_ups(turn):
+            if answer := self._try(turn, parsed, topic, head, "a follow-up"):
                 return answer
-        for topic, reason in self._open_topics(turn, reading):
-            if answer := self._respond(turn, reading, topic, reason, catch_alls=False):
+        for topic, reason in self._open_topics(turn, parsed):
+            if answer := self._respond(turn, parsed, topic, reason, catch_alls=False):
                 return answer
         return None
 
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
-        reading = self._read(turn, sentence)
+        parsed = self._read(turn, sentence)
         for topic in self._topics(turn, self._library.general_topics):
-            if answer := self._respond(turn, reading, topic, "a catch-all", catch_alls=True):
+            if answer := self._respond(turn, parsed, topic, "a catch-all", catch_alls=True):
                 return answer
-        said = self._grunt(turn, reading), self._gambit(turn, reading)
+        said = self._grunt(turn, parsed), self._gambit(turn, parsed)
         return " ".join(filter(None, said)) or None
 
     def explain(self, turn: Turn, rule: Rule, sentence: Sentence) -> str | None:
         from .explanation import explain_pattern
 
-        reading = self._read(turn, sentence)
+        parsed = self._read(turn, sentence)
         [topic] = self._topics(turn, [rule.topic])
         key, parent, _ = rule.body
-        line = topic.lines[key]
-        if not _suits(line, reading):
+        head = topic.heads[key]
+        if not _suits(head, parsed):
             kinds = (
-                ("a statement", "questions") if line.label == "?" else ("a question", "statements")
+                ("a statement", "questions") if head.label == "?" else ("a question", "statements")
             )
             return "the input is {}, and the rule answers {}".format(*kinds)
-        if reason := explain_pattern(line.pattern, self._matcher(turn, reading, topic), sentence):
+        if reason := explain_pattern(head.pattern, self._matcher(turn, parsed, topic), sentence):
             return reason
         if parent:
             is_waiting = any(waiting.rule_id == rule.id for _, waiting in self._follow_ups(turn))
             return None if is_waiting else f"it follows {rule.that!r}, which was not just said"
-        names = [open_topic.name for open_topic, _ in self._open_topics(turn, reading)]
+        names = [open_topic.name for open_topic, _ in self._open_topics(turn, parsed)]
         if topic.name not in (*names, GRUNT):
             return f"the topic {topic.name} is not current, and the input has none of its keywords"
         is_said = key in turn.get_state(_SAID.format(topic.name), ())
@@ -77,17 +77,17 @@ class ChatlResponder(Responder):
         if topic is None or topic.name == GRUNT or topic.is_general:
             state: dict[str, Any] = {}
         else:
-            earlier = [line.key for line in topic.gambits if line.rule_id < rule.id]
+            earlier = [head.key for head in topic.gambits if head.rule_id < rule.id]
             state = {CURRENT_TOPIC: topic.name, _SAID.format(topic.name): earlier}
         if parent := rule.body[1]:
             state[_WAITING] = [0, [0, rule.topic, parent]]
         return ClientRecord(state=state)
 
-    def _read(self, turn: Turn, sentence: Sentence) -> Reading:
-        reading: Reading | None = turn.scratch.get("chatl reading")
-        if reading is None or reading.sentence is not sentence:
-            reading = turn.scratch["chatl reading"] = Reading(sentence, self._library, turn)
-        return reading
+    def _read(self, turn: Turn, sentence: Sentence) -> ParsedSentence:
+        parsed: ParsedSentence | None = turn.scratch.get("chatl reading")
+        if parsed is None or parsed.sentence is not sentence:
+            parsed = turn.scratch["chatl reading"] = ParsedSentence(sentence, self._library, turn)
+        return parsed
 
     def _topics(self, turn: Turn, names: list[str]) -> Iterator[Topic]:
         """A record may name a topic that the script no longer has."""
@@ -96,79 +96,81 @@ class ChatlResponder(Responder):
             if topic := self._library.topic(name):
                 yield topic
 
-    def _open_topics(self, turn: Turn, reading: Reading) -> Iterator[tuple[Topic, str]]:
+    def _open_topics(self, turn: Turn, parsed: ParsedSentence) -> Iterator[tuple[Topic, str]]:
         current = turn.get_state(CURRENT_TOPIC)
         reasons = {current: "the current topic"} if current else {}
-        for name in reading.named_topics:
+        for name in parsed.named_topics:
             reasons.setdefault(name, "a keyword of its topic")
         for name in self._library.general_topics:
             reasons.setdefault(name, "a general topic")
         return ((topic, reasons[topic.name]) for topic in self._topics(turn, list(reasons)))
 
-    def _follow_ups(self, turn: Turn) -> Iterator[tuple[Topic, Line]]:
+    def _follow_ups(self, turn: Turn) -> Iterator[tuple[Topic, RuleHead]]:
         """Those of the replies to this turn's earlier sentences, then those of the last turn."""
         number = turn.record.turns
         now = _waiting(turn.state.get(_WAITING), number + 1)
         before = _waiting(turn.record.state.get(_WAITING), number)
         for _, name, key in [*(w for w in now if w[0] < turn.position), *before]:
             for topic in self._topics(turn, [name]):
-                parent = topic.lines.get(key)
-                for line in map(topic.lines.__getitem__, parent.follow_ups if parent else ()):
+                parent = topic.heads.get(key)
+                for head in map(topic.heads.__getitem__, parent.follow_ups if parent else ()):
                     turn.spend(1 + (len(turn.fired) >> 3))
-                    if all(rule.id != line.rule_id for rule in turn.fired):
-                        yield topic, line
+                    if all(rule.id != head.rule_id for rule in turn.fired):
+                        yield topic, head
 
     def _respond(
-        self, turn: Turn, reading: Reading, topic: Topic, reason: str, catch_alls: bool
+        self, turn: Turn, parsed: ParsedSentence, topic: Topic, reason: str, catch_alls: bool
     ) -> str | None:
-        turn.spend(len(reading.keys) >> 3)
-        for line in topic.responders_for(reading.keys):
+        turn.spend(len(parsed.keys) >> 3)
+        for head in topic.responders_for(parsed.keys):
             turn.spend(1)
-            is_offered = line.is_catch_all == catch_alls and _suits(line, reading)
-            if is_offered and (answer := self._try(turn, reading, topic, line, reason)):
+            is_offered = head.is_catch_all == catch_alls and _suits(head, parsed)
+            if is_offered and (answer := self._try(turn, parsed, topic, head, reason)):
                 return answer
         return None
 
-    def _grunt(self, turn: Turn, reading: Reading) -> str | None:
+    def _grunt(self, turn: Turn, parsed: ParsedSentence) -> str | None:
         for topic in self._topics(turn, [GRUNT]):
-            if answer := self._respond(turn, reading, topic, "a grunt", catch_alls=True):
+            if answer := self._respond(turn, parsed, topic, "a grunt", catch_alls=True):
                 return answer
             left = topic.gambits.copy()
             while left:
-                line = left.pop(turn.choose(range(len(left))))
-                if answer := self._try(turn, reading, topic, line, "a grunt"):
+                head = left.pop(turn.choose(range(len(left))))
+                if answer := self._try(turn, parsed, topic, head, "a grunt"):
                     return answer
         return None
 
-    def _gambit(self, turn: Turn, reading: Reading) -> str | None:
-        names = dict.fromkeys([*reading.named_topics, turn.get_state(CURRENT_TOPIC)])
+    def _gambit(self, turn: Turn, parsed: ParsedSentence) -> str | None:
+        names = dict.fromkeys([*parsed.named_topics, turn.get_state(CURRENT_TOPIC)])
         for topic in self._topics(turn, list(filter(None, names))):
             said = set(turn.get_state(_SAID.format(topic.name), ()))
             turn.spend(len(topic.gambits) >> 2)
-            for line in topic.gambits:
-                if line.key not in said and (
-                    answer := self._try(turn, reading, topic, line, "a gambit")
+            for head in topic.gambits:
+                if head.key not in said and (
+                    answer := self._try(turn, parsed, topic, head, "a gambit")
                 ):
                     return answer
         return None
 
-    def _matcher(self, turn: Turn, reading: Reading, topic: Topic) -> Matcher:
-        return Matcher(reading, turn.get_state(CURRENT_TOPIC) == topic.name)
+    def _matcher(self, turn: Turn, parsed: ParsedSentence, topic: Topic) -> Matcher:
+        return Matcher(parsed, turn.get_state(CURRENT_TOPIC) == topic.name)
 
-    def _try(self, turn: Turn, reading: Reading, topic: Topic, line: Line, reason: str) -> str:
+    def _try(
+        self, turn: Turn, parsed: ParsedSentence, topic: Topic, head: RuleHead, reason: str
+    ) -> str:
         """The rule's reply. If that is empty, the rule has left no trace."""
-        matcher = self._matcher(turn, reading, topic)
-        if not matcher.holds(line.pattern):
+        matcher = self._matcher(turn, parsed, topic)
+        if not matcher.holds(head.pattern):
             return ""
         turn.spend(_STEPS_PER_RULE)
-        captures = matcher.captures(line.pattern) if line.captures else []
-        rule = self._brain.rule(line.rule_id)
+        captures = matcher.captures(head.pattern) if head.captures else []
+        rule = self._brain.rule(head.rule_id)
         if rule.program is None:
             rule.program = rule.body[2]
         checkpoint, dead_end = turn.checkpoint(), turn.dead_end
-        details = None if turn.trace is None else _details(reading, reason)
-        turn.fire(rule, reading.sentence, captures, details)
-        _remember(turn, topic, line)
+        details = None if turn.trace is None else _details(parsed, reason)
+        turn.fire(rule, parsed.sentence, captures, details)
+        _remember(turn, topic, head)
         try:
             answer = run(rule.program, Context(turn, self._library, captures))
         except Failed:
@@ -179,31 +181,31 @@ class ChatlResponder(Responder):
         return answer
 
 
-def _suits(line: Line, reading: Reading) -> bool:
-    return line.label not in "s?" or reading.grammar.is_question == (line.label == "?")
+def _suits(head: RuleHead, parsed: ParsedSentence) -> bool:
+    return head.label not in "s?" or parsed.grammar.is_question == (head.label == "?")
 
 
 def _waiting(stored: list[Any] | None, turn_number: int) -> list[list[Any]]:
     return stored[1:] if stored and stored[0] == turn_number else []
 
 
-def _remember(turn: Turn, topic: Topic, line: Line) -> None:
+def _remember(turn: Turn, topic: Topic, head: RuleHead) -> None:
     """Done before the reply runs, so that its ^topic has the last word."""
-    if line.follow_ups:
+    if head.follow_ups:
         number = turn.record.turns + 1
         others = _waiting(turn.state.get(_WAITING), number)[: _MOST_WAITING - 1]
-        turn.set_state(_WAITING, [number, [turn.position, topic.name, line.key], *others])
+        turn.set_state(_WAITING, [number, [turn.position, topic.name, head.key], *others])
     if topic.name == GRUNT:
         return
-    if line.label == "g":
+    if head.label == "g":
         key = _SAID.format(topic.name)
-        turn.set_state(key, [*turn.get_state(key, ()), line.key])
-    enters = line.label in "sug?" and not topic.is_general
+        turn.set_state(key, [*turn.get_state(key, ()), head.key])
+    enters = head.label in "sug?" and not topic.is_general
     if enters and turn.get_state(CURRENT_TOPIC) != topic.name:
         turn.set_state(CURRENT_TOPIC, topic.name)
 
 
-def _details(reading: Reading, reason: str) -> dict[str, str]:
-    kind = reading.grammar.question_type
+def _details(parsed: ParsedSentence, reason: str) -> dict[str, str]:
+    kind = parsed.grammar.question_type
     sentence = f"a {kind.replace('yesno', 'yes-or-no')} question" if kind else "a statement"
-    return {"reached as": reason, "sentence": f"{sentence}, {reading.grammar.tense} tense"}
+    return {"reached as": reason, "sentence": f"{sentence}, {parsed.grammar.tense} tense"}

@@ -9,7 +9,7 @@ from ...brain.builder import BrainBuilder
 from . import nodes
 from .nodes import Node, ScriptError, Template
 from .patterns import SET_NAME, PatternReader
-from .reader import DECLARATIONS, FOLLOW_UPS, LABELS, Line, read_lines
+from .reader import DECLARATIONS, FOLLOW_UPS, LABELS, LabelledLine, read_lines
 from .templates import TemplateReader
 
 _LABEL_LIST = "topic:, synonym:, s:, ?:, u:, g:, or a: to f:"
@@ -18,7 +18,7 @@ _LABEL_LIST = "topic:, synonym:, s:, ?:, u:, g:, or a: to f:"
 @dataclass
 class ScriptRule:
     file: str
-    line: Line
+    line: LabelledLine
     written_pattern: str
     pattern: Node
     written_reply: str
@@ -41,7 +41,7 @@ class Declaration:
         return (nodes.STAR,) in self.members
 
 
-class Script:
+class ChatlScript:
     def __init__(self, builder: BrainBuilder) -> None:
         self._builder = builder
         self._most_depth = builder.settings.limits.template_depth
@@ -65,10 +65,10 @@ class Script:
             except ScriptError as error:
                 self._report(line, "error", str(error), "syntax")
 
-    def _report(self, line: Line, severity: Severity, message: str, kind: str) -> None:
+    def _report(self, line: LabelledLine, severity: Severity, message: str, kind: str) -> None:
         self._builder.report(self._file, line.number, severity, message, kind)
 
-    def _refuse(self, line: Line) -> None:
+    def _refuse(self, line: LabelledLine) -> None:
         if line.label:
             self._levels = [*self._levels[:1], []] if self._levels else []
             raise ScriptError(f"there is no label {line.label}: (a line starts with {_LABEL_LIST})")
@@ -79,13 +79,13 @@ class Script:
             )
         self._report(line, "warning", "no rule follows this #! sample", "sample")
 
-    def _pattern_reader(self, line: Line, text: str) -> PatternReader:
+    def _pattern_reader(self, line: LabelledLine, text: str) -> PatternReader:
         def warn(message: str) -> None:
             self._report(line, "warning", message, "pattern")
 
         return PatternReader(text, self._builder.normalizer, warn)
 
-    def _declare(self, line: Line) -> None:
+    def _declare(self, line: LabelledLine) -> None:
         is_topic = line.label == "topic"
         declaration = Declaration(self._file, line.number)
         name = SET_NAME.match(line.text)
@@ -111,7 +111,7 @@ class Script:
             raise ScriptError("a synonym set cannot hold *")
         declaration.members += members
 
-    def _add_rule(self, line: Line) -> None:
+    def _add_rule(self, line: LabelledLine) -> None:
         if self._topic is None:
             raise ScriptError("a rule must come after a topic: line in its file")
         level = FOLLOW_UPS.index(line.label) + 1 if line.label in FOLLOW_UPS else 0
@@ -124,7 +124,7 @@ class Script:
         rule.follow_ups = follow_ups
         self._levels[level].append(rule)
 
-    def _read_rule(self, line: Line) -> ScriptRule:
+    def _read_rule(self, line: LabelledLine) -> ScriptRule:
         written, pattern, reply = "", nodes.ALWAYS, line.text
         if line.label != "g":
             missing = f"{line.label}: must be followed by a pattern in parentheses"
@@ -148,7 +148,7 @@ class Script:
         return ScriptRule(self._file, line, written, pattern, reply, template, reader.commands)
 
 
-def _split(line: Line, if_missing: str) -> tuple[str, str, str]:
+def _split(line: LabelledLine, if_missing: str) -> tuple[str, str, str]:
     if "(" not in line.text:
         raise ScriptError(if_missing)
     parts = line.split()

@@ -30,7 +30,7 @@ _LOADED_SHARDS = 500
 _LONGEST_WORD = 200
 
 
-class Line(NamedTuple):
+class RuleHead(NamedTuple):
     """A rule, without its reply."""
 
     rule_id: int
@@ -46,13 +46,13 @@ class Line(NamedTuple):
 
 class Topic:
     def __init__(self, name: str, body: bytes) -> None:
-        lines, responders, gambits, self._index, self.is_general = marshal.loads(body)
+        heads, responders, gambits, self._index, self.is_general = marshal.loads(body)
         self.name = name
-        self.lines = {fields[1]: Line(*fields) for fields in lines}
-        self.gambits = [self.lines[key] for key in gambits]
-        self._responders = [self.lines[key] for key in responders]
+        self.heads = {fields[1]: RuleHead(*fields) for fields in heads}
+        self.gambits = [self.heads[key] for key in gambits]
+        self._responders = [self.heads[key] for key in responders]
 
-    def responders_for(self, keys: list[str]) -> list[Line]:
+    def responders_for(self, keys: list[str]) -> list[RuleHead]:
         """In file order, without those that need a word that the sentence lacks."""
         index: dict[str, list[int]] = self._index
         numbers = set(index.get("", ()))

@@ -52,7 +52,7 @@ class Scope:
         self.turn.spend(2 + (len(value) >> 5))
         return value
 
-    def unheard(self, nodes: Nodes) -> str:
+    def run_silently(self, nodes: Nodes) -> str:
         """A catch-all whose words are thrown away has not answered the client."""
         turn = self.turn
         flags = turn.fallback, turn.dead_end
@@ -78,13 +78,15 @@ def _tag(scope: Scope, node: Node) -> str:
 
 
 def _ifeq(scope: Scope, node: Node) -> str:
-    first, second = (scope.words(scope.unheard([argument])).words for argument in node[1])
+    first, second = (scope.words(scope.run_silently([argument])).words for argument in node[1])
     return scope.run(node[2] if first == second else node[3])
 
 
 def _randomsent(scope: Scope, node: Node) -> str:
     chosen = scope.turn.choose(range(len(node[1])))
-    values = [(scope.run if at == chosen else scope.unheard)(c) for at, c in enumerate(node[1])]
+    values = [
+        (scope.run if at == chosen else scope.run_silently)(c) for at, c in enumerate(node[1])
+    ]
     return values[chosen]
 
 

@@ -110,7 +110,7 @@ def star2(scope: "Scope") -> str:
 
 @function(1, takes_nodes=True)
 def nullify(scope: "Scope", argument: Node) -> str:
-    scope.unheard([argument])
+    scope.run_silently([argument])
     return ""
 
 

@@ -12,16 +12,16 @@ _NAME = re.compile(r"\s*\w[-\w ']*\.\s*")
 # With no arrow to go by, a name must not look like a short sentence.
 _BARE_NAME = re.compile(r"\s*[A-Z][-A-Z0-9_]+\.\s*")
 
-Line = tuple[int, str]
+NumberedLine = tuple[int, str]
 
 
 class Paragraph(NamedTuple):
     line: int
     name: str
-    patterns: list[Line]
+    patterns: list[NumberedLine]
     # 0 if there is no arrow.
     arrow_line: int
-    template: list[Line]
+    template: list[NumberedLine]
 
 
 def read_paragraphs(text: str) -> Iterator[Paragraph]:
@@ -31,7 +31,7 @@ def read_paragraphs(text: str) -> Iterator[Paragraph]:
             yield _paragraph(list(group))
 
 
-def _paragraph(lines: list[Line]) -> Paragraph:
+def _paragraph(lines: list[NumberedLine]) -> Paragraph:
     start, first = lines[0]
     arrow = next((at for at, (_, text) in enumerate(lines) if ARROW.fullmatch(text)), None)
     is_named = len(lines) > 1 and bool((_BARE_NAME if arrow is None else _NAME).fullmatch(first))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ...markup.authored_html import from_html
 from ...markup.tags import ALLOWED_HTML, CLOSE, END, HIDDEN_HTML, OPEN
 from .nodes import Node, Nodes
-from .paragraphs import Line
+from .paragraphs import NumberedLine
 from .statements import BLOCKS, BadTemplate, StatementReader, Warn
 
 # A noncharacter that stands around a statement's number while the HTML is read.
@@ -53,7 +53,7 @@ class _Block:
         return self.name, [choice for choice in self.parts if choice] or [[]]
 
 
-def read_template(lines: list[Line], deepest: int, warn: Warn) -> Nodes:
+def read_template(lines: list[NumberedLine], deepest: int, warn: Warn) -> Nodes:
     """Raises BadTemplate."""
     source = "\n".join(text for _, text in lines).replace(_SLOT, "")
     stack = [_Block("", [], 0)]

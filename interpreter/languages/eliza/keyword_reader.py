@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from .keywords import NONE, Keywords, Reassembly, Term, Transformation
+from .keywords import NONE, KeywordRules, Reassembly, Term, Transformation
 from .lists import BadScript, List, read_lists, write
-from .script import Draft
+from .script import ScriptWriter
 
 Items = list[List | str]
 
@@ -13,19 +13,19 @@ _MEMORY_RULES = 4
 _is_number = re.compile("[0-9]{1,4}").fullmatch
 
 
-def read_keyword_script(text: str, draft: Draft) -> Keywords:
-    lists = read_lists(unicodedata.normalize("NFC", text).replace("’", "'"), draft)
+def read_keyword_script(text: str, writer: ScriptWriter) -> KeywordRules:
+    lists = read_lists(unicodedata.normalize("NFC", text).replace("’", "'"), writer)
     if lists and _is_rule(lists[0]):
-        draft.warn(lists[0].line, "a script starts with its greeting, or with () for none")
+        writer.warn(lists[0].line, "a script starts with its greeting, or with () for none")
     elif lists:
-        draft.greet(write(lists.pop(0).items))
-    reader = _Reader(draft)
+        writer.greet(write(lists.pop(0).items))
+    reader = _RuleReader(writer)
     for rule in lists:
         try:
             if rule.items:
                 reader.read(_in_capitals(rule))
         except BadScript as error:
-            draft.error(error.line, f"{error} (the rule is skipped)")
+            writer.error(error.line, f"{error} (the rule is skipped)")
     return reader.finish()
 
 
@@ -54,10 +54,10 @@ def _marked(item: List, marks: str) -> tuple[str, list[str]]:
     return text[0], text[1:].split()
 
 
-class _Reader:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._script = Keywords(draft.file)
+class _RuleReader:
+    def __init__(self, writer: ScriptWriter) -> None:
+        self._writer = writer
+        self._script = KeywordRules(writer.file)
         self._lines: dict[str, int] = {}
         self._tags: dict[str, list[str]] = {}
         # To be settled once all is read: a line, tags, and the term that their words go into.
@@ -95,7 +95,7 @@ class _Reader:
         script = self._script
         if keyword in self._lines:
             message = f"duplicate: {keyword} replaces the rule at line {self._lines[keyword]}"
-            self._draft.warn(line, message, "duplicate")
+            self._writer.warn(line, message, "duplicate")
             for table in (script.substitutes, script.ranks, script.transformations):
                 table.pop(keyword, None)
         self._lines[keyword] = line
@@ -113,10 +113,10 @@ class _Reader:
         is_hidden = False
         for line, transformation in read:
             pattern = f"{keyword} {transformation.written}"
-            transformation.rule = self._draft.add_rule(line, pattern, catch_all=keyword == NONE)
+            transformation.rule = self._writer.add_rule(line, pattern, catch_all=keyword == NONE)
             if is_hidden:
                 message = f"{pattern} never fires: (0) comes before it, and matches anything"
-                self._draft.warn(line, message, "never fires")
+                self._writer.warn(line, message, "never fires")
             is_hidden |= transformation.terms == [0]
         self._script.transformations[keyword] = [transformation for _, transformation in read]
 
@@ -180,23 +180,23 @@ class _Reader:
             memories.append(Transformation(0, write([pattern]), terms, [frame]))
         if len(memories) != _MEMORY_RULES:
             raise BadScript(line, f"MEMORY needs {_MEMORY_RULES} rules, not {len(memories)}")
-        rule = self._draft.add_rule(line, f"MEMORY {keyword}", catch_all=True)
+        rule = self._writer.add_rule(line, f"MEMORY {keyword}", catch_all=True)
         for memory in memories:
             memory.rule = rule
         self._script.memory_keyword, self._script.memories = keyword, memories
         self._memory_line = line
 
-    def finish(self) -> Keywords:
-        script, warn = self._script, self._draft.warn
+    def finish(self) -> KeywordRules:
+        script, warn = self._script, self._writer.warn
         for line, tags, term in self._tag_uses:
             for tag in tags:
                 term += self._tags.get(tag, ())
                 if tag not in self._tags:
-                    hint = self._draft.hint(tag, self._tags)
+                    hint = self._writer.hint(tag, self._tags)
                     warn(line, f"no word has the tag /{tag}{hint}", "missing name")
         for line, link in self._links:
             if link not in script.transformations:
-                hint = self._draft.hint(link, script.transformations)
+                hint = self._writer.hint(link, script.transformations)
                 warn(line, f"the link (={link}) leads to no keyword{hint}", "dead end")
         if script.memories and script.memory_keyword not in script.transformations:
             message = f"MEMORY names {script.memory_keyword}, which is not a keyword"
@@ -220,7 +220,7 @@ class _Reader:
                 keyword = always.pop(keyword)
             if keyword in path:
                 cycle = " -> ".join([*path[path.index(keyword) :], keyword])
-                self._draft.warn(self._lines[keyword], f"the links never end: {cycle}", "cycle")
+                self._writer.warn(self._lines[keyword], f"the links never end: {cycle}", "cycle")
 
 
 def _frame(items: Items, line: int, parts: int) -> list[str | int]:

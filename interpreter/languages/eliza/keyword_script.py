@@ -9,8 +9,8 @@ from ....normalize import Sentence
 from ...rule import Rule
 from ...turn import Turn
 from .decomposition import Decomposition, memory_rule_for
-from .keywords import NONE, Keywords, Reassembly, Transformation
-from .script import Script, show_swaps
+from .keywords import NONE, KeywordRules, Reassembly, Transformation
+from .script import ElizaScript, show_swaps
 
 _PUNCTUATION = str.maketrans(
     dict.fromkeys(".?!。？！।॥؟", " . ")
@@ -23,9 +23,9 @@ _NO_MATCH = ("PLEASE CONTINUE", "HMMM", "GO ON , PLEASE", "I SEE")
 _STEPS_PER_KEYWORD = 8
 
 
-class KeywordScript(Script):
+class KeywordScript(ElizaScript):
     def __init__(self, stored: Any) -> None:
-        self._script = script = msgspec.convert(stored, Keywords)
+        self._script = script = msgspec.convert(stored, KeywordRules)
         stock = [r.written for t in script.transformations.get(NONE, ()) for r in t.reassemblies]
         super().__init__(script.file, " ".join(stock))
         self._decompositions: dict[str, Decomposition] = {}
@@ -35,7 +35,7 @@ class KeywordScript(Script):
         if specific and not stack:
             return None
         checkpoint = turn.checkpoint() if specific else None
-        limit = self.in_turn(turn, "limit", (2, 3, 4, 1))
+        limit = self.rotate(turn, "limit", (2, 3, 4, 1))
         if not stack and limit == 4 and (memory := self.recall(turn)) is not None:
             if self._script.memories:
                 rule = turn.bot.brain.rule(self._script.memories[0].rule)
@@ -95,7 +95,7 @@ class KeywordScript(Script):
             else:
                 return None
             counter = f"{keyword} {transformation.written}"
-            reassembly = self.in_turn(turn, counter, transformation.reassemblies)
+            reassembly = self.rotate(turn, counter, transformation.reassemblies)
             rule = turn.bot.brain.rule(transformation.rule)
             if turn.trace is None:
                 turn.fire(rule, sentence)

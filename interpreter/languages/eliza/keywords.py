@@ -23,7 +23,7 @@ class Transformation(msgspec.Struct):
     reassemblies: list[Reassembly]
 
 
-class Keywords(msgspec.Struct):
+class KeywordRules(msgspec.Struct):
     file: str
     substitutes: dict[str, str] = {}
     ranks: dict[str, int] = {}

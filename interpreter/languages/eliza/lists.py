@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .script import Draft
+from .script import ScriptWriter
 
 _TOKEN = re.compile(r"[()=]|[^\s()=]+")
 # A script needs four levels.
@@ -27,7 +27,7 @@ class BadScript(Exception):
         self.line = line
 
 
-def read_lists(text: str, draft: Draft) -> list[List]:
+def read_lists(text: str, writer: ScriptWriter) -> list[List]:
     """The outermost lists. Brackets that do not balance cost only the rule that they are in."""
     tokens = [
         _Token(number, found[0], found.start() == 0)
@@ -49,7 +49,7 @@ def read_lists(text: str, draft: Draft) -> list[List]:
         try:
             lists += _nest(tokens[start:stop])
         except BadScript as error:
-            draft.error(error.line, f"{error} (the rule is skipped)")
+            writer.error(error.line, f"{error} (the rule is skipped)")
             if start == 0:
                 lists.append(List(error.line, []))  # In place of the greeting.
     return lists

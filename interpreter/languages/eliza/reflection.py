@@ -11,7 +11,7 @@ ENGLISH = dict(pair.partition("=")[::2] for pair in _PAIRS.split("|"))
 _EDGES = "\"'()[]“”«»:"
 
 
-class Mirror:
+class Reflector:
     """In one pass, a word at a time. A key of several words comes before a shorter one."""
 
     def __init__(self, table: dict[str, str]) -> None:

@@ -12,8 +12,8 @@ import regex
 from ....knowledge.sources.problems import did_you_mean
 from ....normalize.words import only_text, tidy
 from ..literals import count_literals, literal_text, split_pattern
-from .regex_script import PHRASE_END, Frame, RegexRule, RegexRules
-from .script import Draft
+from .regex_script import PHRASE_END, RegexRule, RegexRules, ReplyFrame
+from .script import ScriptWriter
 
 _SCRIPT_KEYS = ["greeting", "otherwise", "reflect", "rule"]
 _RULE_KEYS = ["pattern", "replies", "rank", "memory"]
@@ -29,8 +29,8 @@ class _BadValue(Exception):
         self.key = key
 
 
-def read_regex_script(text: str, draft: Draft) -> RegexRules:
-    script = RegexRules(draft.file)
+def read_regex_script(text: str, writer: ScriptWriter) -> RegexRules:
+    script = RegexRules(writer.file)
     lines = text.split("\n")
     try:
         table = tomllib.loads(text.replace("\xa0", " "))  # As pasted from a web page.
@@ -38,16 +38,16 @@ def read_regex_script(text: str, draft: Draft) -> RegexRules:
         place = re.search(r"at line (\d+)", str(error))
         line = int(place[1]) if place else len(text.rstrip().split("\n"))
         hint = "; write patterns in 'single quotes'" if "'\\'" in str(error) else ""
-        draft.error(line, f"not valid TOML: {error}{hint} (the script is skipped)")
+        writer.error(line, f"not valid TOML: {error}{hint} (the script is skipped)")
         return script
     for key, value in table.items():
         line = _line_of(lines, key, 0, len(lines))
         try:
-            _read_setting(script, key, value, line, draft)
+            _read_setting(script, key, value, line, writer)
         except _BadValue as error:
-            draft.error(line, str(error))
+            writer.error(line, str(error))
     if isinstance(table.get("rule"), list):
-        script.rules = _read_rules(table["rule"], lines, draft)
+        script.rules = _read_rules(table["rule"], lines, writer)
     return script
 
 
@@ -57,12 +57,14 @@ def _line_of(lines: list[str], key: str, start: int, stop: int) -> int:
     return next((at for at in range(start, stop) if sets_key(lines[at])), start) + 1
 
 
-def _read_setting(script: RegexRules, key: str, value: Any, line: int, draft: Draft) -> None:
+def _read_setting(
+    script: RegexRules, key: str, value: Any, line: int, writer: ScriptWriter
+) -> None:
     if key == "greeting":
-        draft.greet(_text(key, value))
+        writer.greet(_text(key, value))
     elif key == "otherwise":
         script.otherwise = _texts(key, value)
-        script.otherwise_rule = draft.add_rule(line, "(otherwise)", catch_all=True)
+        script.otherwise_rule = writer.add_rule(line, "(otherwise)", catch_all=True)
     elif key == "reflect":
         if not isinstance(value, dict):
             raise _BadValue(key, "`reflect` must be a table of words")
@@ -74,7 +76,7 @@ def _read_setting(script: RegexRules, key: str, value: Any, line: int, draft: Dr
         raise _BadValue(key, "each rule starts with [[rule]], in two pairs of brackets")
 
 
-def _read_rules(tables: list[Any], lines: list[str], draft: Draft) -> list[RegexRule]:
+def _read_rules(tables: list[Any], lines: list[str], writer: ScriptWriter) -> list[RegexRule]:
     starts = [at for at, line in enumerate(lines) if _RULE_HEADER.match(line)]
     if len(starts) != len(tables):  # Inline tables.
         starts = [at for at, line in enumerate(lines) for _ in re.findall(r"\bpattern\s*=", line)]
@@ -84,19 +86,19 @@ def _read_rules(tables: list[Any], lines: list[str], draft: Draft) -> list[Regex
         try:
             rule = _read_rule(table)
         except _BadValue as error:
-            draft.error(_line_of(lines, error.key, start, stop), f"{error} (the rule is skipped)")
+            writer.error(_line_of(lines, error.key, start, stop), f"{error} (the rule is skipped)")
             continue
         line = _line_of(lines, "pattern", start, stop)
-        rule.id = draft.add_rule(line, rule.pattern, catch_all=rule.is_catch_all)
+        rule.id = writer.add_rule(line, rule.pattern, catch_all=rule.is_catch_all)
         ranked.append((-table.get("rank", 0), len(ranked), line, rule))
         if cause := _why_unmatchable(rule.pattern):
-            draft.warn(line, f"it may never match: {cause}", "never fires")
+            writer.warn(line, f"it may never match: {cause}", "never fires")
     ranked.sort()
     winners: dict[str, int] = {}
     for *_, line, rule in ranked:
         if winners.setdefault(rule.pattern, line) != line:
             message = f"duplicate: the rule at line {winners[rule.pattern]} always answers first"
-            draft.warn(line, message, "duplicate")
+            writer.warn(line, message, "duplicate")
     return [rule for *_, rule in ranked]
 
 
@@ -149,7 +151,7 @@ def _why_unmatchable(pattern: str) -> str | None:
     return None
 
 
-def _frame(key: str, text: str, compiled: Any) -> Frame:
+def _frame(key: str, text: str, compiled: Any) -> ReplyFrame:
     """Not `str.format`, which would reach into attributes."""
     try:
         fields = list(string.Formatter().parse(text))
@@ -168,7 +170,7 @@ def _frame(key: str, text: str, compiled: Any) -> Frame:
             message = f"{text!r:.60} uses {{{name:.20}}}, but the pattern has {groups}"
             raise _BadValue(key, f"{message}, and a gap is only a number from {{0}} or a name")
         pieces.append(numbers[name])
-    return Frame(text, pieces)
+    return ReplyFrame(text, pieces)
 
 
 def _plain(text: str) -> str:

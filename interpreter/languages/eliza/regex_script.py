@@ -14,8 +14,8 @@ from ....normalize.splitting import END_MARKS
 from ...rule import Rule
 from ...turn import OutOfBudget, Turn
 from ..literals import literal_text
-from .reflection import ENGLISH, Mirror
-from .script import Script, show_swaps
+from .reflection import ENGLISH, Reflector
+from .script import ElizaScript, show_swaps
 
 PHRASE_END = re.compile(f"[{END_MARKS},;，、；､،؛፣፤၊¿¡…]")
 
@@ -27,7 +27,7 @@ _SECONDS_A_LOOK = 0.0002
 _SECONDS_A_PROBE = 0.05
 
 
-class Frame(msgspec.Struct):
+class ReplyFrame(msgspec.Struct):
     written: str
     # Text, and numbers of groups from 0.
     pieces: list[str | int]
@@ -37,8 +37,8 @@ class RegexRule(msgspec.Struct, dict=True):
     id: int
     pattern: str
     is_catch_all: bool
-    replies: list[Frame]
-    memory: Frame | None
+    replies: list[ReplyFrame]
+    memory: ReplyFrame | None
 
     @cached_property
     def search(self) -> Any:
@@ -55,11 +55,11 @@ class RegexRules(msgspec.Struct):
     otherwise_rule: int = 0
 
 
-class RegexScript(Script):
+class RegexScript(ElizaScript):
     def __init__(self, stored: Any) -> None:
         self._script = script = msgspec.convert(stored, RegexRules)
         super().__init__(script.file, " ".join(script.otherwise))
-        self._mirror = Mirror(ENGLISH if script.reflect is None else script.reflect)
+        self._reflector = Reflector(ENGLISH if script.reflect is None else script.reflect)
         self._specific = [rule for rule in script.rules if not rule.is_catch_all]
         self._remembering = [rule for rule in script.rules if rule.memory]
 
@@ -73,14 +73,14 @@ class RegexScript(Script):
             if other.memory and (place := _first(turn, [other], phrases)):
                 memories.append(self._fill(turn, other.memory, place[1]))
                 self.remember(turn, memories[-1])
-        frame = self.in_turn(turn, rule.pattern, rule.replies)
+        frame = self.rotate(turn, rule.pattern, rule.replies)
         groups = found.groups("")
         details = {}
         if turn.trace is not None:
             details = {
                 "phrase": found.string,
                 "reflected": show_swaps(
-                    zip(groups, map(self._mirror.reflect, groups), strict=True)
+                    zip(groups, map(self._reflector.reflect, groups), strict=True)
                 ),
                 "reply_frame": frame.written,
                 "remembered": " ".join(memories),
@@ -89,10 +89,10 @@ class RegexScript(Script):
         turn.fire(turn.bot.brain.rule(rule.id), sentence, groups, shown)
         return self._fill(turn, frame, found)
 
-    def _fill(self, turn: Turn, frame: Frame, found: Any) -> str:
+    def _fill(self, turn: Turn, frame: ReplyFrame, found: Any) -> str:
         groups = found.groups("")
         turn.spend(sum(len(groups[p]) >> 2 for p in frame.pieces if isinstance(p, int)))
-        reflect = self._mirror.reflect
+        reflect = self._reflector.reflect
         return "".join(reflect(groups[p]) if isinstance(p, int) else p for p in frame.pieces)
 
     def _stock_reply(self, turn: Turn, sentence: Sentence, text: str) -> str | None:
@@ -101,7 +101,7 @@ class RegexScript(Script):
         if (reply := self.recall(turn)) is not None:
             details["memory"] = reply
         elif script.otherwise:
-            reply = details["reply_frame"] = self.in_turn(turn, "(otherwise)", script.otherwise)
+            reply = details["reply_frame"] = self.rotate(turn, "(otherwise)", script.otherwise)
         else:
             return None
         turn.fallback = True

@@ -10,7 +10,7 @@ from ...context import BotContext
 from ...rule import Rule
 from ...turn import Turn
 from ..language import Responder
-from .script import Script, alphabet_of
+from .script import ElizaScript, alphabet_of
 
 _PLAIN_APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 
@@ -69,7 +69,7 @@ class ElizaResponder(Responder):
                 yield Problem(rule.file, rule.line, "warning", message, "slow pattern")
 
 
-def _open(notation: str, stored: Any) -> Script:
+def _open(notation: str, stored: Any) -> ElizaScript:
     if notation == "regex":
         from .regex_script import RegexScript
 

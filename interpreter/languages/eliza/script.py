@@ -23,7 +23,7 @@ _QUEUE_CHARACTERS = 10_000
 _HINTS = 100
 
 
-class Draft:
+class ScriptWriter:
     """One file's way into the brain."""
 
     def __init__(self, file: str, builder: "BrainBuilder") -> None:
@@ -51,7 +51,7 @@ class Draft:
             )
 
 
-class Script(ABC):
+class ElizaScript(ABC):
     def __init__(self, file: str, stock_replies: str) -> None:
         self.file = file
         # Of the replies for when nothing matches. Empty if there are none.
@@ -72,7 +72,7 @@ class Script(ABC):
         """The ids of rules with faults that are too slow to look for at every compile."""
         return ()
 
-    def in_turn(self, turn: Turn, counter: str, options: Sequence[Option]) -> Option:
+    def rotate(self, turn: Turn, counter: str, options: Sequence[Option]) -> Option:
         """A counter is named after its rule's pattern, so that it outlasts edits to the script."""
         if len(options) == 1:
             return options[0]

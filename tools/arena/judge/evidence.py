@@ -26,7 +26,7 @@ _STOCK_WORDS = 4
 _STORY_WORDS = 12
 
 
-class Line(NamedTuple):
+class Utterance(NamedTuple):
     mine: bool
     text: str
 
@@ -68,7 +68,7 @@ class Assessment(NamedTuple):
         return [finding.text for finding in strongest[:4]] or ["There was nothing to go on."]
 
 
-def exchanges_of(transcript: Sequence[Line]) -> list[Exchange]:
+def exchanges_of(transcript: Sequence[Utterance]) -> list[Exchange]:
     """Each of the judge's messages that got a reply."""
     exchanges = []
     asked: set[Probe] = set()
@@ -80,7 +80,7 @@ def exchanges_of(transcript: Sequence[Line]) -> list[Exchange]:
     return exchanges
 
 
-def assess(transcript: Sequence[Line]) -> Assessment:
+def assess(transcript: Sequence[Utterance]) -> Assessment:
     exchanges = exchanges_of(transcript)
     # A second try replaces the first.
     latest = {exchange.probe: exchange for exchange in exchanges if exchange.probe}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from . import probes
-from .evidence import SURE_BEYOND, Exchange, Line, assess, exchanges_of
+from .evidence import SURE_BEYOND, Exchange, Utterance, assess, exchanges_of
 from .probes import Probe
 from .reading import Choice, content_words
 
@@ -19,7 +19,7 @@ _FOLLOW_UPS = ("You mentioned “{}”. Tell me more?", "Why “{}”, out of in
 _ON_TOPIC = ("What do you think about {}?", "What comes to mind when you think of {}?")
 
 
-def next_question(transcript: Sequence[Line], seed: str, topic: str = "") -> str:
+def next_question(transcript: Sequence[Utterance], seed: str, topic: str = "") -> str:
     exchanges = exchanges_of(transcript)
     random = Random(f"{seed}/{len(exchanges)}")
     asked = Counter(exchange.probe for exchange in exchanges if exchange.probe)
@@ -32,18 +32,20 @@ def next_question(transcript: Sequence[Line], seed: str, topic: str = "") -> str
     return (probe or random.choice(probes.TALK)).text
 
 
-def is_sure(transcript: Sequence[Line]) -> bool:
+def is_sure(transcript: Sequence[Utterance]) -> bool:
     exchanges = len(exchanges_of(transcript))
     decisive = exchanges >= _FEWEST_EXCHANGES and abs(assess(transcript).weight) >= SURE_BEYOND
     return decisive or exchanges >= _MOST_EXCHANGES
 
 
-def examine(reply: Callable[[str], str], seed: str, exchanges: int | None = None) -> list[Line]:
+def examine(
+    reply: Callable[[str], str], seed: str, exchanges: int | None = None
+) -> list[Utterance]:
     """A whole interview outside any contest: of a given length, or until the judge is sure."""
-    transcript: list[Line] = []
+    transcript: list[Utterance] = []
     while len(transcript) < 2 * exchanges if exchanges else not is_sure(transcript):
         question = next_question(transcript, seed)
-        transcript += Line(True, question), Line(False, reply(question))
+        transcript += Utterance(True, question), Utterance(False, reply(question))
     return transcript
 
 

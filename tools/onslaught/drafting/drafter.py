@@ -5,7 +5,7 @@ from itertools import islice
 
 from ....interpreter.languages.aiml.patterns import WILDCARDS
 from ....interpreter.languages.language import ANY_WORDS
-from ....logs.formats import Entry
+from ....logs.formats import LogEntry
 from ..groups import Unanswered, group_unanswered, rank_unanswered
 from ..likeness import SMALL_WORDS, singular
 from ..progress import progress
@@ -46,7 +46,7 @@ def draft_rules(
             if draft.pattern not in taken:
                 drafts.setdefault(draft.pattern, draft)
 
-    guards = session.new_spool(Entry(text) for text in _at_risk(known, drafts))
+    guards = session.new_spool(LogEntry(text) for text in _at_risk(known, drafts))
     proved, trial, withdrawn = prove(session, list(drafts.values()), guards)
     left = group_unanswered(rank_unanswered(trial.unanswered), rules)
     to_write = (group for group in left if group.inputs[0].words and not group.nearest)

@@ -17,7 +17,7 @@ from ....interpreter.request import TurnRequest
 from ....knowledge.clients.records import ClientRecord
 from ....knowledge.errors import InputTooLong
 from ..player import UNTIMED
-from ..replay import Replay, Turn
+from ..replay import Replay, ReplayedTurn
 from ..rules import RuleName, literal_words, rules_of
 from ..workers import Workers
 from .labelling import Words
@@ -59,7 +59,7 @@ class Answered:
     def __init__(self) -> None:
         self.texts: Counter[str] = Counter()
 
-    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None:
+    def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
         if turn.outcome and not turn.outcome.reply.fallback:
             self.texts[turn.entry.text] += len(turn.positions)
 

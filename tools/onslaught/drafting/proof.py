@@ -8,7 +8,7 @@ from ....interpreter.languages.aiml.nodes import walk
 from ....interpreter.outcome import Outcome
 from ....knowledge.errors import DinahError
 from ..changes import is_answered, reply_changed
-from ..replay import Turn
+from ..replay import ReplayedTurn
 from ..session import Session
 from ..spool import Spool
 from .drafts import Draft, bare_aiml
@@ -34,7 +34,7 @@ class Trial:
         # For each client, the drafts that may have sent the conversation another way.
         self._suspects: dict[str, set[str]] = {}
 
-    def see(self, turn: Turn, engine: Engine, old_engine: Engine | None) -> None:
+    def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
         old, new, entry, count = turn.before, turn.outcome, turn.entry, len(turn.positions)
         if old is None or new is None:
             return

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..findings import Findings
 
 
-class Frame(NamedTuple):
+class PlotArea(NamedTuple):
     width: int = 540
     height: int = 250
     left: int = 52
@@ -17,7 +17,7 @@ class Frame(NamedTuple):
     bottom: int = 222
 
 
-FRAME = Frame()
+FRAME = PlotArea()
 _FILES_DRAWN = 10
 _FILE_NAMES_END = 150
 _CURVE_POINTS = 150

@@ -21,7 +21,7 @@ _STEPS_PER_WORD = 12
 _BEFORE_PRONOUN_ONE = frozenset("NO ANY SOME EVERY EACH WHICH THIS THAT THE ANOTHER OTHER".split())
 
 
-class Reading:
+class ParsedSentence:
     def __init__(self, sentence: Sentence, library: Library, turn: Turn) -> None:
         self.sentence = sentence
         self.words = words = sentence.words
