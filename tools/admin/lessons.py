@@ -1,19 +1,20 @@
 """Choosing among the lessons that visitors taught."""
 
-from collections.abc import Iterable
-
 from ...knowledge.clients.lessons import Lesson
 from ...knowledge.errors import DinahError
+from ...servers.admin.data import Admin
 from ..options.common import printable
 from .text import holds
 
 SHORTEST_PREFIX = 4
 
 
-def narrowed(lessons: Iterable[Lesson], client: str | None, text: str | None) -> list[Lesson]:
+def find_lessons(
+    admin: Admin, *, status: str | None, bot: str | None, client: str | None, text: str | None
+) -> list[Lesson]:
     return [
         lesson
-        for lesson in lessons
+        for lesson in admin.lessons(status, bot)
         if (rule := lesson.rule)
         and client in (None, lesson.client)
         and (not text or holds(text, rule.pattern, rule.that, rule.topic, rule.shown))

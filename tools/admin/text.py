@@ -61,5 +61,6 @@ def _wrapped(text: str, margin: int) -> list[str]:
     return [line.plain for line in Text(text).wrap(Console(), width, overflow="fold")]
 
 
-def warn(message: str) -> None:
-    click.echo(f"Warning: {printable(message)}", err=True)
+def warn(*messages: str) -> None:
+    for message in messages:
+        click.echo(f"Warning: {printable(message)}", err=True)

@@ -51,6 +51,7 @@ class Play:
         self.contest = contest
         self.game = game
         self._pacer = pacer
+        self._seat_numbers = range(len(game.seats))
 
     def random(self, *purpose: object) -> Random:
         return Random(repr((self.game.key, *purpose)))
@@ -163,9 +164,7 @@ class Play:
         for number, seat in enumerate(self.game.seats):
             if seat.kind == "human" and self._idle(number) > self.contest.pace.patience_seconds:
                 self.forfeit(number, "did not answer in time")
-        if self.game.phase == "deciding" and not any(
-            map(self.choices, range(len(self.game.seats)))
-        ):
+        if self.game.phase == "deciding" and not any(map(self.choices, self._seat_numbers)):
             self.game.phase = "done"
         return self._fingerprint() != before
 
@@ -202,9 +201,7 @@ class Play:
             return True
         if all(map(self.is_finished, game.threads)):
             return True
-        return (
-            not limit and self.contest.is_chat and all(map(self._is_sure, range(len(game.seats))))
-        )
+        return not limit and self.contest.is_chat and all(map(self._is_sure, self._seat_numbers))
 
     def _is_sure(self, seat: int) -> bool:
         sitter = self.game.seats[seat]

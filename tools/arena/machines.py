@@ -13,7 +13,7 @@ from .judge import interview, probes
 from .judge.evidence import Utterance, assess
 from .judge.reading import sentences, words
 from .scripts import Step
-from .state import GameMessage, Thread
+from .state import Thread
 from .text import LIMITS, Refused, clean, shortened
 from .voices import ChatPrompt, Voice
 from .winograd import WinogradPair, labelled_pair, questions_of
@@ -215,12 +215,9 @@ def _task(prompt: ChatPrompt, thread: Thread, request: str) -> ChatPrompt:
     return prompt._replace(client=client, lines=[Utterance(False, request)])
 
 
-def _is_speech(message: GameMessage) -> bool:
-    return message.kind in ("chat", "constraints", "story")
-
-
 def _transcript(play: Play, thread: Thread, seat: int) -> list[Utterance]:
-    return [Utterance(m.seat == seat, m.text) for m in play.visible(thread, seat) if _is_speech(m)]
+    spoken = (m for m in play.visible(thread, seat) if m.kind in ("chat", "constraints", "story"))
+    return [Utterance(message.seat == seat, message.text) for message in spoken]
 
 
 def _topic(thread: Thread) -> str:

@@ -162,6 +162,7 @@ def _score_winograd(
         got[answer.setter][answer.answerer].append(answer.right)
     answered = {name: share_of(given[name]) for name in players}
 
+    accurate = {name for name in players if answered[name].reaches(WINOGRAD_THRESHOLD)}
     standings = {}
     for setter in players:
         by_people: list[bool] = []
@@ -170,15 +171,11 @@ def _score_winograd(
             if players[name].kind == "human":
                 by_people += rights
             # One by one, not pooled: else replacing a weak machine could fail the setter.
-            elif not answered[name].reaches(WINOGRAD_THRESHOLD) and share_of(rights).reaches(
-                WINOGRAD_THRESHOLD
-            ):
+            elif share_of(rights).reaches(WINOGRAD_THRESHOLD) and name not in accurate:
                 let_through.append(name)
         people = share_of(by_people)
-        accurate = all(share.reaches(WINOGRAD_THRESHOLD) for share in (answered[setter], people))
-        standings[setter] = Winograd(
-            answered[setter], people, let_through, accurate and not let_through
-        )
+        passes = setter in accurate and people.reaches(WINOGRAD_THRESHOLD) and not let_through
+        standings[setter] = Winograd(answered[setter], people, let_through, passes)
     return standings
 
 

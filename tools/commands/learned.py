@@ -6,7 +6,7 @@ import click
 
 from ...knowledge.clients.lessons import Lesson
 from ...servers.admin.data import Admin
-from ..admin.lessons import as_document, narrowed, whole_id
+from ..admin.lessons import as_document, find_lessons, whole_id
 from ..admin.options import (
     Command,
     ListsByDefault,
@@ -58,22 +58,15 @@ def _report(lessons: list[Lesson], summary: str, as_json: bool) -> None:
 
 @command.command("list")
 @_filters
-def list_(
-    admin: Admin,
-    status: str | None,
-    bot: str | None,
-    client: str | None,
-    text: str | None,
-    as_json: bool,
-) -> None:
+def list_(admin: Admin, as_json: bool, **filters: str | None) -> None:
     """List lessons, oldest first.
 
     \b
     Example:
       dinah learned list --status pending
     """
-    lessons = narrowed(admin.lessons(status, bot), client, text)
-    none = "No lesson matches." if status or bot or client or text else "Nothing has been taught."
+    lessons = find_lessons(admin, **filters)
+    none = "No lesson matches." if any(filters.values()) else "Nothing has been taught."
     _report(lessons, f"{tally(lessons)}." if lessons else none, as_json)
 
 
@@ -106,17 +99,14 @@ def _decide(
     verdict: Literal["approved", "dropped"],
     ids: tuple[str, ...],
     everything: bool,
-    status: str | None,
-    bot: str | None,
-    client: str | None,
-    text: str | None,
     as_json: bool,
+    **filters: str | None,
 ) -> None:
     if everything == bool(ids):
         raise click.UsageError("give either the ids of lessons or --all")
-    lessons = narrowed(
-        admin.lessons(status or ("pending" if everything else None), bot), client, text
-    )
+    if everything:
+        filters["status"] = filters["status"] or "pending"
+    lessons = find_lessons(admin, **filters)
     chosen = [whole_id(lessons, typed) for typed in ids] or [lesson.id for lesson in lessons]
-    decided = admin.decide(chosen, verdict, bot) if chosen else []
+    decided = admin.decide(chosen, verdict, filters["bot"]) if chosen else []
     _report(decided, f"{verdict.capitalize()} {number_of(len(decided), 'lesson')}.", as_json)

@@ -7,6 +7,7 @@ import click
 from ...interpreter.engine import Engine
 from ...knowledge.sources.files import BUNDLED, locate
 from ...knowledge.sources.problems import Problem
+from ..admin.text import number_of
 from ..options.common import json_option, print_json, printable
 
 # With more problems than this, the rest of each kind are only counted.
@@ -40,12 +41,8 @@ def command(bot: str, show_all: bool, strict: bool, as_json: bool) -> None:
             kinds = ", ".join(f"{count:,} {kind}" for kind, count in hidden.most_common())
             click.echo(f"Not shown (--all lists them): {kinds}.")
         counts = Counter(problem.severity for problem in problems)
-        totals = {
-            "rule": engine.brain.rule_count,
-            "error": counts["error"],
-            "warning": counts["warning"],
-        }
-        click.echo(", ".join(f"{n:,} {word}{'s' * (n != 1)}" for word, n in totals.items()) + ".")
+        errors, warnings = (number_of(counts[kind], kind) for kind in ("error", "warning"))
+        click.echo(f"{number_of(engine.brain.rule_count, 'rule')}, {errors}, {warnings}.")
     if any(strict or problem.severity == "error" for problem in problems):
         sys.exit(1)
 

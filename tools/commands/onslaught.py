@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..admin.text import warn
 from ..onslaught import options
 from ..onslaught.findings import Findings, investigate
 from ..onslaught.outputs import check_outputs, write_outputs
@@ -56,7 +57,7 @@ def command(bot: str, logs: Logs, against: str | None, **given: Any) -> None:
         found.damaged, found.warnings = logs.damaged, session.warnings
         if found.too_long:
             found.warnings.append(f"skipped {found.too_long:,} inputs past the bot's input limit")
-        options.warn(found.warnings)
+        warn(*found.warnings)
         if "draft" in outputs:
             from ..onslaught.drafting.drafter import draft_rules
 

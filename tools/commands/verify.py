@@ -7,7 +7,8 @@ import click
 from ...interpreter.brain.compiler import bot_files
 from ...interpreter.engine import Engine
 from ...knowledge.errors import DinahError
-from ..onslaught.options import log_options, seed_option, warn
+from ..admin.text import warn
+from ..onslaught.options import log_options, seed_option
 from ..onslaught.session import Logs
 from ..options.common import json_option, print_json, printable
 from ..verify.checks import CheckFailure, check_conversation, check_samples
@@ -46,7 +47,7 @@ def command(
     if record is not None:
         logs.require_a_log()
         test = record_test(engine, find_conversation(logs, record, engine.name))
-        warn(logs.warnings())
+        warn(*logs.warnings())
         return print_json({"test": test}) if as_json else click.echo(test)
 
     conversations = _conversations(bot, tests)

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from ..admin.text import warn
 from ..onslaught import options
 from ..onslaught.session import Logs, Session
 from ..onslaught.workers import Workers
@@ -41,9 +42,9 @@ def command(
     options.tidy_up_on_sigterm()
     with listen(port) as listener, Session(bot, seed, Workers(jobs)) as session:
         session.read(logs, logged_as)
-        options.warn(session.warnings)
+        warn(*session.warnings)
         bench = Bench(session)
         serve(bench, listener, announce)
         if bench.unsaved:
-            options.warn([f"unsaved rules: {bench.unsaved}. The file with them in it follows"])
+            warn(f"unsaved rules: {bench.unsaved}. The file with them in it follows")
             click.echo(bench.download())

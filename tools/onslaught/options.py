@@ -13,7 +13,7 @@ import click
 from ...knowledge.sources.encoding import DEFAULT_FALLBACK, legacy_codec
 from ...logs.formats import FORMATS, LogOptions
 from ...logs.formats.times import DATE_ORDERS
-from ..options.common import data_option, printable
+from ..options.common import data_option
 from ..options.store import store_option
 from .session import Logs
 
@@ -39,7 +39,9 @@ precision_option = click.option(
     show_default=True,
     help="The least confidence of a drafted rule. Higher drafts fewer and surer rules.",
 )
-seed_option = click.option("--seed", default=0, show_default=True, help="Seeds all chance.")
+seed_option = click.option(
+    "--seed", default=0, show_default=True, help="Seeds every random choice."
+)
 jobs_option = click.option(
     "--jobs",
     type=click.IntRange(0, 61),
@@ -101,8 +103,3 @@ def log_options(command: Command) -> Command:
 
 def tidy_up_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-
-
-def warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)

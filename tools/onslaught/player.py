@@ -8,6 +8,7 @@ from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...interpreter.rule import Rule
 from ...knowledge.clients.records import ClientRecord
+from ...knowledge.errors import InputTooLong
 from ...logs.formats import LogEntry
 from .spool import fingerprint
 
@@ -54,8 +55,12 @@ class ReplayedBot:
             record.turns = entry.turn - 1  # The turn's number seeds its chance.
         return record
 
-    def play(self, entry: LogEntry, trace: bool = False) -> Outcome:
-        sentences = self.engine.normalize(entry.text)
+    def play(self, entry: LogEntry, trace: bool = False) -> Outcome | None:
+        """None if the input is too long for the bot."""
+        try:
+            sentences = self.engine.normalize(entry.text)
+        except InputTooLong:
+            return None
         record = self.record(entry)
         request = TurnRequest(
             entry.text,

@@ -9,7 +9,6 @@ from typing import Protocol, Self, TypeVar
 
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
-from ...knowledge.errors import InputTooLong
 from ...logs.formats import LogEntry
 from .player import ReplayedBot, open_engine
 from .spool import Spool, read_shard
@@ -87,8 +86,8 @@ class Replay:
             turn = ReplayedTurn(entry, positions, None)
             if old_player:
                 turn.diverged = player.record(entry) != old_player.record(entry)
-                turn.before = _attempt(old_player, entry)
-            turn.outcome = _attempt(player, entry)
+                turn.before = old_player.play(entry)
+            turn.outcome = player.play(entry)
             observer.see(turn, engine, old_engine)
 
         # A line with no client and no time is the same turn wherever it stands: play it once.
@@ -104,10 +103,3 @@ class Replay:
         for text, positions in lone.items():
             play(LogEntry(text), positions)
         return observer
-
-
-def _attempt(player: ReplayedBot, entry: LogEntry) -> Outcome | None:
-    try:
-        return player.play(entry)
-    except InputTooLong:
-        return None

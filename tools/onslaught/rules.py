@@ -30,6 +30,9 @@ class RuleName(msgspec.Struct, frozen=True, order=True):
         context = (("that", self.that), ("topic", self.topic))
         return self.pattern + "".join(f" <{tag}> {text}" for tag, text in context if is_set(text))
 
+    def __str__(self) -> str:
+        return f"{self.shown} ({self.place})"
+
 
 def is_set(context: str) -> bool:
     return context not in ("", "*")

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..admin.text import number_of
 from ..options.common import printable
 from .drafting.drafts import Drafted
 from .findings import Findings
@@ -28,10 +29,6 @@ def new_console() -> Console:
 
 def percent(part: float, whole: float) -> str:
     return f"{part / (whole or 1):.1%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def print_table(
@@ -88,7 +85,7 @@ def print_findings(found: Findings, top: int, written: Sequence[Path]) -> None:
             (
                 group.count,
                 [item.text for item in group.inputs[:_EXAMPLES]],
-                [f"{rule.shown} ({rule.place})" for rule in group.nearest] or "none",
+                list(map(str, group.nearest)) or "none",
             )
             for group in found.groups[:top]
         ),
@@ -107,7 +104,7 @@ def print_findings(found: Findings, top: int, written: Sequence[Path]) -> None:
         (
             (
                 group.count,
-                [group.cause, *([f"{rule.shown} ({rule.place})"] if (rule := group.rule) else [])],
+                [group.cause, str(group.rule)] if group.rule else group.cause,
                 [group.turns[0].text, f"- {group.turns[0].old}", f"+ {group.turns[0].new}"],
             )
             for group in found.changes[:top]
@@ -133,8 +130,8 @@ def _print_drafts(console: Console, drafted: Drafted, found: Findings, top: int)
         ((g.count, [item.text for item in g.inputs[:_EXAMPLES]]) for g in drafted.to_write[:top]),
     )
     console.print(
-        f"\nDrafted {counted(len(drafted.rules), 'rule')}, for {drafted.gain:,} of "
-        f"{counted(found.fallbacks, 'unanswered input')}. The fallback rate would be "
+        f"\nDrafted {number_of(len(drafted.rules), 'rule')}, for {drafted.gain:,} of "
+        f"{number_of(found.fallbacks, 'unanswered input')}. The fallback rate would be "
         f"{percent(found.fallbacks - drafted.gain, found.inputs)}."
     )
     but = f", but for {drafted.size_replies:,} that state the bot's size" * bool(
@@ -143,12 +140,14 @@ def _print_drafts(console: Console, drafted: Drafted, found: Findings, top: int)
     if drafted.rules:
         console.print(f"A replay with them changed no reply to an input that had an answer{but}.")
     if drafted.withdrawn:
-        console.print(f"Left out {counted(drafted.withdrawn, 'rule')} that would have changed one.")
+        console.print(
+            f"Left out {number_of(drafted.withdrawn, 'rule')} that would have changed one."
+        )
 
 
 def _print_summary(console: Console, found: Findings) -> None:
     matching, rules = found.matching, len(found.rules) + len(found.never_fired)
-    console.print(f"{printable(found.bot)}: {counted(found.inputs, 'input')}", style="bold")
+    console.print(f"{printable(found.bot)}: {number_of(found.inputs, 'input')}", style="bold")
     lines = [
         f"Fallbacks: {found.fallbacks:,} ({percent(found.fallbacks, found.inputs)})",
         f"Rules: {len(found.rules):,} of {rules:,} fired, {len(found.never_fired):,} never did",
@@ -158,8 +157,8 @@ def _print_summary(console: Console, found: Findings) -> None:
     if found.old_fallbacks is not None:
         lines.append(
             f"Changed replies: {found.changed:,}; the old bot had "
-            f"{counted(found.old_fallbacks, 'fallback')}"
+            f"{number_of(found.old_fallbacks, 'fallback')}"
         )
     if found.out_of_budget:
-        lines.append(f"Out of budget: {counted(found.out_of_budget, 'turn')}")
+        lines.append(f"Out of budget: {number_of(found.out_of_budget, 'turn')}")
     console.print("\n".join(lines))

@@ -97,9 +97,8 @@ def _problems(
         if phrase.casefold() not in reply.casefold():
             yield f'expected a reply that contains "{phrase}"', _rules_saying(engine, [phrase])
     expects_more = step.rules or step.replies or step.phrases
-    if outcome.reply.fallback != bool(step.fallback) and not (
-        step.fallback is None and expects_more
-    ):
+    checks_fallback = step.fallback is not None or not expects_more
+    if checks_fallback and outcome.reply.fallback != bool(step.fallback):
         yield "expected a fallback" if step.fallback else "expected an answer, not a fallback", []
 
 

@@ -1,15 +1,13 @@
 """Turning a logged conversation into a test."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
-from ...interpreter.request import TurnRequest
-from ...knowledge.clients.records import ClientRecord
-from ...knowledge.errors import DinahError, InputTooLong
+from ...knowledge.errors import DinahError
 from ...logs.formats import LogEntry
-from ..onslaught.player import UNTIMED, direct_rules
+from ..onslaught.player import UNTIMED, ReplayedBot, direct_rules
 from ..options.common import printable
 from .checks import CLIENT
 from .script import FORMAT_VERSION, one_line
@@ -70,18 +68,6 @@ def _title(first: LogEntry) -> str:
     return f"A conversation of {datetime.fromtimestamp(first.time, UTC):%Y-%m-%d %H:%M}"
 
 
-def _play(
-    engine: Engine, entries: list[LogEntry], client: str, now: float
-) -> Iterator[Outcome | None]:
-    record = ClientRecord()
-    for entry in entries:
-        try:
-            outcome = engine.run(
-                record, TurnRequest(one_line(entry.text), client, now=now, trace=True)
-            )
-        except InputTooLong:
-            yield None
-            continue
-        if outcome.change:
-            record.apply(outcome.change)
-        yield outcome
+def _play(engine: Engine, entries: list[LogEntry], client: str, now: float) -> list[Outcome | None]:
+    bot = ReplayedBot(engine)
+    return [bot.play(LogEntry(one_line(entry.text), client, now), trace=True) for entry in entries]

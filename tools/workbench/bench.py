@@ -11,7 +11,7 @@ from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...knowledge.clients.records import ClientRecord
-from ...knowledge.errors import DinahError, InputTooLong
+from ...knowledge.errors import DinahError
 from ...knowledge.sources.files import locate
 from ..onslaught.findings import Findings, investigate
 from ..onslaught.player import ReplayedBot
@@ -115,12 +115,12 @@ class Bench:
         entries = list(filter(replay.wants, self._session.spool.conversation(client)))
         if not entries:
             raise DinahError("The log has no such client.")
-        player, turns = ReplayedBot(replay.engine), []
-        for entry in entries:
-            try:
-                turns.append(_shown(entry.text, player.play(entry, True)) | {"logged": entry.reply})
-            except InputTooLong:
-                continue
+        player = ReplayedBot(replay.engine)
+        turns = [
+            _shown(entry.text, outcome) | {"logged": entry.reply}
+            for entry in entries
+            if (outcome := player.play(entry, trace=True))
+        ]
         return {"turns": turns[-_LISTED:], "test": record_test(replay.engine, entries[:_LISTED])}
 
     def drafts(self, precision: float) -> Document:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from .numerals import read_number
+from .numerals import DIGITS, read_number
 
 Spend = Callable[[int], None]
 
@@ -37,7 +37,7 @@ _IN_WORDS = {
 }
 _WORDED = re.compile(rf"(?<![A-Z])(?:{'|'.join(_IN_WORDS)})(?![A-Z])")
 _HYPHEN = re.compile("(?<=TY)-(?=[A-Z])")
-_TOKEN = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+|[A-Z]+|\S")
+_TOKEN = re.compile(rf"{DIGITS.pattern}|[A-Z]+|\S")
 _SIGNS = str.maketrans("×·÷−–", "**/--")
 
 

@@ -99,7 +99,7 @@ def _define(context: Context, words: Template) -> str:
         raise Failed
     article = _ARTICLE.match(term)
     *first, last = term[article.end() if article else 0 :].split() or [term]
-    for base in context.library.entry(normal_form(last)).bases:
+    for base in context.library.word(normal_form(last)).entry.bases:
         context.turn.spend(_STEPS_PER_DEFINITION)
         word = " ".join([*first, base])
         senses = wordnet.common_senses(word, ("noun",)) if article else wordnet.common_senses(word)

@@ -128,12 +128,8 @@ class _TopicWriter:
         return key
 
     def _new_key(self, text: str) -> str:
-        key = _digest(text)
+        key = blake2b(text.encode(), digest_size=4).hexdigest()
         if key in self._keys:
             key = f"{key}-{len(self._keys)}"
         self._keys.add(key)
         return key
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=4).hexdigest()

@@ -27,14 +27,14 @@ _SCALES = (
 )
 _SCALE_WORDS = frozenset(word for word, _ in _SCALES)
 _NUMBER_WORDS = _SCALE_WORDS.union(_SMALL, _TENS)
-_DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
+DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
 _EXACT = Context(prec=200)
 
 Found = tuple[Decimal, int]
 
 
 def is_numeral(word: str) -> bool:
-    return word in _NUMBER_WORDS or (not word.isalpha() and bool(_DIGITS.fullmatch(word)))
+    return word in _NUMBER_WORDS or (not word.isalpha() and bool(DIGITS.fullmatch(word)))
 
 
 def read_number(words: Sequence[str], start: int) -> tuple[str, int] | None:
@@ -89,4 +89,4 @@ def _plain(words: Sequence[str], start: int) -> Found | None:
         return Decimal(_TENS[word]), start + 1
     if word in _SMALL:
         return Decimal(_SMALL[word]), start + 1
-    return (Decimal(word.replace(",", "")), start + 1) if _DIGITS.fullmatch(word) else None
+    return (Decimal(word.replace(",", "")), start + 1) if DIGITS.fullmatch(word) else None

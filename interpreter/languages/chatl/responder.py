@@ -10,6 +10,7 @@ from ...rule import Rule
 from ...turn import Turn
 from ..language import Responder
 from .commands import Context, Failed, run
+from .explanation import explain_pattern
 from .matcher import Matcher
 from .nodes import GRUNT
 from .parsed import ParsedSentence
@@ -50,17 +51,14 @@ class ChatlResponder(Responder):
         return " ".join(filter(None, said)) or None
 
     def explain(self, turn: Turn, rule: Rule, sentence: Sentence) -> str | None:
-        from .explanation import explain_pattern
-
         parsed = self._read(turn, sentence)
         [topic] = self._topics(turn, [rule.topic])
         key, parent, _ = rule.body
         head = topic.heads[key]
         if not _suits(head, parsed):
-            kinds = (
-                ("a statement", "questions") if head.label == "?" else ("a question", "statements")
-            )
-            return "the input is {}, and the rule answers {}".format(*kinds)
+            if head.label == "?":
+                return "the input is a statement, and the rule answers questions"
+            return "the input is a question, and the rule answers statements"
         if reason := explain_pattern(head.pattern, self._matcher(turn, parsed, topic), sentence):
             return reason
         if parent:

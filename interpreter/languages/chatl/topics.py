@@ -96,9 +96,6 @@ class Library:
     def word(self, word: str) -> Word:
         return self._kept_word(word[:_LONGEST_WORD])
 
-    def entry(self, word: str) -> Entry:
-        return self.word(word).entry
-
     def _read_topic(self, name: str) -> Topic | None:
         query = "SELECT body FROM chatl_topics WHERE name = ?"
         row = self._brain.db.execute(query, (name,)).fetchone()

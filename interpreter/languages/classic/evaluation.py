@@ -2,20 +2,37 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import NamedTuple, Protocol
 
 from ....normalize import Sentence
 from ...markup.rendering import plain
 from ...turn import Turn
-from .functions import FUNCTIONS
 from .narration import begin_narration
 from .nodes import Node, Nodes
 
-if TYPE_CHECKING:
-    from .responder import ClassicResponder
-
 # Not the first character of ".NET" or ":-)".
 _PUNCTUATION = re.compile(r"[,!?)\]}…。、，！？।॥؟،]|\.(?!\w)|[:;](?!\S)")
+
+
+class Function(NamedTuple):
+    run: Callable[..., str]
+    # How many arguments it may be given.
+    counts: tuple[int, ...]
+    # It evaluates its arguments itself, to tell what the author wrote from what is computed.
+    takes_nodes: bool = False
+
+
+class ClassicBot(Protocol):
+    """What a template can reach besides its turn. The responder provides it."""
+
+    functions: dict[str, Function]
+    swaps: Callable[[str], Callable[[str], str]]
+
+    def paragraphs_in(self, file: str) -> list[Nodes]: ...
+
+    def search(
+        self, turn: Turn, query: Sentence, sentence: Sentence, is_nested: bool
+    ) -> str | None: ...
 
 
 class Scope:
@@ -23,9 +40,7 @@ class Scope:
 
     __slots__ = ("classic", "pattern", "sentence", "turn")
 
-    def __init__(
-        self, classic: "ClassicResponder", turn: Turn, sentence: Sentence, pattern: str
-    ) -> None:
+    def __init__(self, classic: ClassicBot, turn: Turn, sentence: Sentence, pattern: str) -> None:
         self.classic = classic
         self.turn = turn
         self.sentence = sentence
@@ -69,7 +84,7 @@ class Scope:
 
 
 def _call(scope: Scope, node: Node) -> str:
-    function = FUNCTIONS[node[1]]
+    function = scope.classic.functions[node[1]]
     return function.run(scope, *(node[2] if function.takes_nodes else map(scope.value, node[2])))
 
 

@@ -4,30 +4,20 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TypeVar
 
 from ....knowledge.clients.records import LearnedRule
 from ...markup.rendering import plain
 from ...markup.tags import collapse, map_text
 from ..commands import run_command
+from .evaluation import Function, Scope
 from .narration import continue_narration
 from .nickname import remark_on
 from .nodes import Node
 from .patterns import compile_pattern, match_end, subject
 from .slices import text_after, words_between
 
-if TYPE_CHECKING:
-    from .evaluation import Scope
-
 Run = TypeVar("Run", bound=Callable[..., str])
-
-
-class Function(NamedTuple):
-    run: Callable[..., str]
-    # How many arguments it may be given.
-    counts: tuple[int, ...]
-    # It evaluates its arguments itself, to tell what the author wrote from what is computed.
-    takes_nodes: bool = False
 
 
 CONSTANTS = ("input_string", "pattern_string")
@@ -49,22 +39,22 @@ def function(*counts: int, takes_nodes: bool = False) -> Callable[[Run], Run]:
 
 
 @function(0)
-def input_string(scope: "Scope") -> str:
+def input_string(scope: Scope) -> str:
     return scope.sentence.text
 
 
 @function(0)
-def pattern_string(scope: "Scope") -> str:
+def pattern_string(scope: Scope) -> str:
     return scope.pattern
 
 
 @function(1)
-def encapsulate(scope: "Scope", text: str) -> str:
+def encapsulate(scope: Scope, text: str) -> str:
     return " ".join(text.split()) + " "
 
 
 @function(2)
-def append(scope: "Scope", first: str, second: str) -> str:
+def append(scope: Scope, first: str, second: str) -> str:
     return encapsulate(scope, f"{first} {second}")
 
 
@@ -73,24 +63,24 @@ def _number(text: str) -> int:
 
 
 @function(3)
-def subsent(scope: "Scope", text: str, first: str, last: str) -> str:
+def subsent(scope: Scope, text: str, first: str, last: str) -> str:
     return words_between(scope.words(text), _number(first) - 1, _number(last))
 
 
 @function(2)
-def tail(scope: "Scope", text: str, first: str) -> str:
+def tail(scope: Scope, text: str, first: str) -> str:
     sentence = scope.words(text)
     return words_between(sentence, _number(first) - 1, len(sentence.words))
 
 
 @function(1)
-def pfx1(scope: "Scope", text: str) -> str:
+def pfx1(scope: Scope, text: str) -> str:
     sentence = scope.words(text)
     return words_between(sentence, 0, len(sentence.words) - 1)
 
 
 @function(2, takes_nodes=True)
-def star(scope: "Scope", text: Node, pattern: Node) -> str:
+def star(scope: Scope, text: Node, pattern: Node) -> str:
     sentence, wanted = scope.words(scope.value(text)), scope.value(pattern)
     searched = subject(sentence)
     if pattern[0] == "string" or pattern[1] == "pattern_string":
@@ -104,23 +94,23 @@ def star(scope: "Scope", text: Node, pattern: Node) -> str:
 
 
 @function(0)
-def star2(scope: "Scope") -> str:
+def star2(scope: Scope) -> str:
     return star(scope, ("string", scope.sentence.text), ("string", scope.pattern))
 
 
 @function(1, takes_nodes=True)
-def nullify(scope: "Scope", argument: Node) -> str:
+def nullify(scope: Scope, argument: Node) -> str:
     scope.run_silently([argument])
     return ""
 
 
 @function(0)
-def whattime(scope: "Scope") -> str:
+def whattime(scope: Scope) -> str:
     now = time.localtime(scope.turn.now)
     return time.strftime(f"%A, %B {now.tm_mday}, %Y, %H:%M", now)
 
 
-def _command_pieces(scope: "Scope", node: Node) -> Iterator[tuple[str, bool]]:
+def _command_pieces(scope: Scope, node: Node) -> Iterator[tuple[str, bool]]:
     if node[0] == "call" and node[1] in ("append", "encapsulate"):
         for argument in node[2]:
             yield from _command_pieces(scope, argument)
@@ -130,14 +120,14 @@ def _command_pieces(scope: "Scope", node: Node) -> Iterator[tuple[str, bool]]:
 
 
 @function(1, takes_nodes=True)
-def unix(scope: "Scope", command: Node) -> str:
+def unix(scope: Scope, command: Node) -> str:
     return run_command(scope.turn, list(_command_pieces(scope, command)))
 
 
 # The robot eye
 
 
-def _move(scope: "Scope", *, axis: str, degrees: int) -> str:
+def _move(scope: Scope, *, axis: str, degrees: int) -> str:
     scope.turn.spend(200)  # Keeps a runaway from filling the reply with moves.
     scope.turn.actions.append({"type": axis, "degrees": degrees})
     return ""
@@ -154,7 +144,7 @@ for _direction, _axis, _sign in (
 
 
 @function(0)
-def random_demo(scope: "Scope") -> str:
+def random_demo(scope: Scope) -> str:
     choose = scope.turn.choose
     return _move(
         scope, axis=choose(("pan", "tilt")), degrees=choose((-1, 1)) * choose(range(5, 31))
@@ -164,12 +154,12 @@ def random_demo(scope: "Scope") -> str:
 # What is known of the client
 
 
-def _get(name: str, scope: "Scope") -> str:
+def _get(name: str, scope: Scope) -> str:
     value = scope.turn.get(name)
     return scope.turn.bot.brain.properties.get("default-get", "") if value is None else value
 
 
-def _set(name: str, scope: "Scope", value: str) -> str:
+def _set(name: str, scope: Scope, value: str) -> str:
     scope.turn.set(name, collapse(value))
     return value
 
@@ -188,13 +178,13 @@ for _ending, _predicate in {
 
 
 @function(1)
-def set_it(scope: "Scope", value: str) -> str:
+def set_it(scope: Scope, value: str) -> str:
     _set("it", scope, value)
     return "it"
 
 
 @function(0, 1)
-def settopic(scope: "Scope", topic: str | None = None) -> str:
+def settopic(scope: Scope, topic: str | None = None) -> str:
     return _set("topic", scope, (star2(scope) or scope.sentence.text) if topic is None else topic)
 
 
@@ -204,31 +194,31 @@ def _predicate_in(file: str) -> str:
 
 
 @function(3)
-def setpred(scope: "Scope", file: str, who: str, value: str) -> str:
+def setpred(scope: Scope, file: str, who: str, value: str) -> str:
     """`who` is ignored, here and in `getpred`: a template reaches only its own client."""
     return _set(_predicate_in(file), scope, value)
 
 
 @function(3)
-def getpred(scope: "Scope", file: str, who: str, default: str) -> str:
+def getpred(scope: Scope, file: str, who: str, default: str) -> str:
     return scope.turn.get(_predicate_in(file)) or default
 
 
 @function(1)
-def set_ip(scope: "Scope", address: str) -> str:
+def set_ip(scope: Scope, address: str) -> str:
     """Changes what `get_ip` says, and never who the client is."""
     scope.turn.set_state(_ADDRESS_STATE, plain(address).strip() or None)
     return address
 
 
 @function(0)
-def get_ip(scope: "Scope") -> str:
+def get_ip(scope: Scope) -> str:
     turn = scope.turn
     return str(turn.get_state(_ADDRESS_STATE, turn.request.ip or turn.client))
 
 
 @function(0)
-def that(scope: "Scope") -> str:
+def that(scope: Scope) -> str:
     history = scope.turn.record.history
     return history[-1][1] if history else ""
 
@@ -237,13 +227,13 @@ FUNCTIONS["recall"] = FUNCTIONS["that"]
 
 
 @function(0)
-def recallu(scope: "Scope") -> str:
+def recallu(scope: Scope) -> str:
     history = scope.turn.record.history
     return history[-1][0] if history else ""
 
 
 @function(0)
-def nickname(scope: "Scope") -> str:
+def nickname(scope: Scope) -> str:
     scope.turn.spend(10)
     return remark_on(scope.turn.request.host)
 
@@ -252,7 +242,7 @@ def nickname(scope: "Scope") -> str:
 
 
 @function(2)
-def learn_column(scope: "Scope", stimulus: str, response: str) -> str:
+def learn_column(scope: Scope, stimulus: str, response: str) -> str:
     pattern, reply = scope.words(stimulus).normalized, collapse(plain(response))
     if pattern and reply:
         scope.turn.learn(LearnedRule("classic", pattern, reply, reply), offer_to_all=True)
@@ -262,7 +252,7 @@ def learn_column(scope: "Scope", stimulus: str, response: str) -> str:
 
 
 @function(2)
-def gossip(scope: "Scope", relation: str, belief: str) -> str:
+def gossip(scope: Scope, relation: str, belief: str) -> str:
     if belief.strip():
         remark = append(scope, f"{scope.turn.get('name') or 'Someone'} {relation}", belief).strip()
         scope.turn.gossip(remark + "." if re.search(r"\w$", remark) else remark)
@@ -273,24 +263,24 @@ def gossip(scope: "Scope", relation: str, belief: str) -> str:
 
 
 @function(1)
-def sr(scope: "Scope", text: str) -> str:
+def sr(scope: Scope, text: str) -> str:
     return scope.turn.reduce(text)
 
 
 @function(1)
-def search(scope: "Scope", text: str) -> str:
+def search(scope: Scope, text: str) -> str:
     found = scope.classic.search(scope.turn, scope.words(text), scope.sentence, is_nested=True)
     scope.turn.dead_end |= found is None
     return found or ""
 
 
 @function(0)
-def narrate(scope: "Scope") -> str:
+def narrate(scope: Scope) -> str:
     return continue_narration(scope.turn)
 
 
 @function(1)
-def randpar(scope: "Scope", file: str) -> str:
+def randpar(scope: Scope, file: str) -> str:
     paragraphs = scope.classic.paragraphs_in(plain(file))
     if not paragraphs:
         scope.turn.note(f"randpar: the bot has no paragraphs in {file!r:.80}")
@@ -299,7 +289,7 @@ def randpar(scope: "Scope", file: str) -> str:
     return scope.run(scope.turn.choose(paragraphs))
 
 
-def _swap(table: str, scope: "Scope", text: str) -> str:
+def _swap(table: str, scope: Scope, text: str) -> str:
     scope.turn.spend(len(text) >> 2)
     return map_text(text, scope.classic.swaps(table))
 
@@ -309,5 +299,5 @@ FUNCTIONS["person3"] = Function(partial(_swap, "person2"), (1,))
 
 
 @function(1)
-def yesno(scope: "Scope", question: str) -> str:
+def yesno(scope: Scope, question: str) -> str:
     return scope.turn.choose(("Yes.", "No."))

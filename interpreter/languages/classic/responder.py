@@ -15,7 +15,7 @@ from ...turn import OutOfBudget, Turn
 from ..language import Responder
 from .capitals import Capitals
 from .evaluation import Scope
-from .functions import star2
+from .functions import FUNCTIONS, star2
 from .keywords import best_hits, keywords
 from .nodes import Nodes, calls
 from .patterns import PatternSet, compile_pattern, match_end, subject
@@ -28,6 +28,8 @@ _THIRD_PERSON = [pair for pair in english.PERSON2 if pair[0] in _FIRST_PERSON]
 
 
 class ClassicResponder(Responder):
+    functions = FUNCTIONS
+
     def __init__(self, bot: BotContext) -> None:
         self._brain = brain = bot.brain
         # The count of literals, the rule and the pattern, best first.
@@ -42,7 +44,7 @@ class ClassicResponder(Responder):
         self._capitals = Capitals(spellings) if spellings else None
         self._lessons = Lessons(bot.normalizer)
         self._part = cache(brain.part)
-        self.swaps = cache(self._swaps)
+        self.swaps: Callable[[str], Callable[[str], str]] = cache(self._swaps)
 
     def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
         place = self._specific_set.first(turn, subject(sentence))

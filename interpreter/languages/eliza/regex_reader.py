@@ -5,6 +5,7 @@ import re
 import string
 import tomllib
 import unicodedata
+from itertools import pairwise
 from typing import Any
 
 import regex
@@ -142,10 +143,7 @@ def _why_unmatchable(pattern: str) -> str | None:
     literal = literal_text(pattern)
     if literal != literal.lower() and "(?i" not in pattern:
         return "patterns are searched for in lower-case text"
-    pieces = [text for text, _ in split_pattern(pattern)]
-    for (text, is_literal), following in zip(
-        split_pattern(pattern), [*pieces[1:], ""], strict=False
-    ):
+    for (text, is_literal), (following, _) in pairwise([*split_pattern(pattern), ("", True)]):
         if is_literal and following not in ("?", "*") and (mark := PHRASE_END.search(text)):
             return f"the input is cut at {mark[0]!r}, so no phrase holds one"
     return None

@@ -79,9 +79,7 @@ class RegexScript(ElizaScript):
         if turn.trace is not None:
             details = {
                 "phrase": found.string,
-                "reflected": show_swaps(
-                    zip(groups, map(self._reflector.reflect, groups), strict=True)
-                ),
+                "reflected": show_swaps((g, self._reflector.reflect(g)) for g in groups),
                 "reply_frame": frame.written,
                 "remembered": " ".join(memories),
             }

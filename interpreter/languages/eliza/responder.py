@@ -27,22 +27,19 @@ class ElizaResponder(Responder):
         self._is_one_pass = bot.has_one_stage and len(self._scripts) == 1
 
     def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
-        if self._is_one_pass:
-            return None
-        text = self._as_typed(turn, sentence)
-        for script in self._scripts:
-            if (answer := script.answer(turn, sentence, text, specific=True)) is not None:
-                return answer
-        return None
+        return None if self._is_one_pass else self._answer(turn, sentence, specific=True)
 
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
-        """A script that writes as the client does has the first try."""
+        return self._answer(turn, sentence, specific=False)
+
+    def _answer(self, turn: Turn, sentence: Sentence, specific: bool) -> str | None:
         text, scripts = self._as_typed(turn, sentence), self._scripts
-        if len(scripts) > 1:
+        if not specific and len(scripts) > 1:
+            # A stock reply should come from a script in the client's own alphabet.
             alphabet = alphabet_of(text or " ")
             scripts = sorted(scripts, key=lambda script: script.alphabet != alphabet)
         for script in scripts:
-            if (answer := script.answer(turn, sentence, text, specific=False)) is not None:
+            if (answer := script.answer(turn, sentence, text, specific)) is not None:
                 return answer
         return None
 

@@ -4,17 +4,15 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from ....knowledge.sources.problems import did_you_mean
 from ....normalize import Sentence
+from ...brain.builder import BrainBuilder
 from ...rule import Rule
 from ...turn import Turn
-
-if TYPE_CHECKING:
-    from ...brain.builder import BrainBuilder
 
 Option = TypeVar("Option")
 
@@ -26,7 +24,7 @@ _HINTS = 100
 class ScriptWriter:
     """One file's way into the brain."""
 
-    def __init__(self, file: str, builder: "BrainBuilder") -> None:
+    def __init__(self, file: str, builder: BrainBuilder) -> None:
         self.file = file
         self._builder = builder
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from ..findings import Findings
 from ..groups import Group
-from ..rules import RuleName
 
 _EXAMPLES = 5
 
@@ -23,16 +22,12 @@ def _table(title: str, columns: str, rows: Iterable[Sequence[str | int]]) -> Tab
     }
 
 
-def _named(rule: RuleName | None) -> str:
-    return f"{rule.shown} ({rule.place})" if rule else ""
-
-
 def _groups(title: str, groups: list[Group]) -> Table:
     rows = (
         (
             group.count,
             "\n".join(item.text for item in group.inputs[:_EXAMPLES]),
-            "\n".join(map(_named, group.nearest)) or "none",
+            "\n".join(map(str, group.nearest)) or "none",
         )
         for group in groups
     )
@@ -48,7 +43,7 @@ def _all_tables(found: Findings) -> Iterator[Table]:
         "Changed replies",
         "#Times,Input,Before,After,Cause,`Rule",
         (
-            (turn.count, turn.text, turn.old, turn.new, group.cause, _named(group.rule))
+            (turn.count, turn.text, turn.old, turn.new, group.cause, str(group.rule or ""))
             for group in found.changes
             for turn in group.turns
         ),
