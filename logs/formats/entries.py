@@ -54,7 +54,7 @@ class LogOptions:
 
 @dataclass
 class LogSource:
-    """One pass over one log."""
+    """A log to read, with its options and the problems found in reading it."""
 
     name: str
     options: LogOptions = field(default_factory=LogOptions)

@@ -27,7 +27,7 @@ _OTHER_FILES = {
     b"\xfd7zXZ": "packed with xz: unpack it first",
     b"\x28\xb5\x2f\xfd": "packed with zstd: unpack it first",
 }
-# Nobody types these, and a crash leaves runs of the first.
+# Control characters that mark a line as damaged: nobody types them, and a crash leaves NULs.
 _BINARY = re.compile("[\0-\x06]")
 
 
@@ -35,7 +35,7 @@ def read_lines(source: LogSource) -> Iterator[str]:
     """A damaged line is noted and comes out empty, so that lines keep their numbers."""
     number = 0
     for block in _whole_lines(_narrowed(_blocks(source))):
-        # The leading line end keeps `decode` from judging the block by its first bytes.
+        # The leading line end keeps `decode` from guessing an encoding from the first bytes.
         text = decode(b"\n" + block.replace(b"\0", b"\1"), source.options.encoding)
         lines = text.split("\n")[1:-1]
         if _BINARY.search(text):
@@ -59,7 +59,7 @@ def _blocks(source: LogSource) -> Iterator[bytes]:
 
 
 def _unpacked(blocks: Iterable[bytes], source: LogSource) -> Iterator[bytes]:
-    """Unlike the gzip module, this keeps all that comes before a cut."""
+    """Unlike the gzip module, this keeps what it can of a truncated file."""
     member = None
     try:
         for block in blocks:

@@ -10,7 +10,7 @@ from .columns import Columns, input_columns, known_columns
 from .entries import LogEntry, LogSource
 
 _SEPARATORS = "\t,;|"
-# Damaged lines hold the only NULs, so this splits nothing.
+# A separator that never occurs, since lines with NULs have been dropped as damaged.
 _ONE_COLUMN = "\0"
 _SEPARATOR_HINT = re.compile(r'"?sep=([^"])"?\s*$', re.IGNORECASE)
 _HEAD_ROWS = 30
@@ -98,7 +98,7 @@ def _usual_separator(head: list[str]) -> str:
 
 
 def _rows(lines: Iterator[tuple[int, str]], separator: str, source: LogSource) -> Iterator[Row]:
-    """Rows that are not empty. A quote that never closes costs its own line and no more."""
+    """Rows that are not empty. An unclosed quote skips only its own line."""
     ahead: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
 

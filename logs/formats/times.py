@@ -14,7 +14,7 @@ _DATE = re.compile(
     r"(?:[T, ]+(\d\d?):(\d\d)(?::(\d\d))?\s?([ap]m)?)?",
     re.IGNORECASE,
 )
-# What counts from 1970 is in milliseconds above the second. Below the first, it is no time.
+# A bare number is a Unix time: in seconds between these two, and in milliseconds above them.
 _SECONDS_FROM, _MILLISECONDS_FROM = 1e8, 1e11
 
 

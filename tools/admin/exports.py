@@ -39,7 +39,7 @@ class ExportError(DinahError):
 
 
 def ascii_line(document: object) -> str:
-    """In ASCII, JSON can steer no terminal, and is the same in whatever encoding it is saved."""
+    """ASCII-only JSON, which holds no terminal controls and survives a change of encoding."""
     return json.dumps(msgspec.to_builtins(document), separators=(",", ":"))
 
 
@@ -187,7 +187,7 @@ def _check_storable(document: dict[str, Any]) -> None:
 
 
 def _check_fields(document: dict[str, Any], kind: type[msgspec.Struct]) -> None:
-    """A misspelt field would otherwise be lost without a word."""
+    """A misspelt field would otherwise be dropped silently."""
     known = kind.__struct_fields__
     if unknown := document.keys() - set(known):
         raise ValueError(f"{min(unknown)!r:.60} is not one of the fields {', '.join(known)}")

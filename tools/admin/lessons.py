@@ -39,7 +39,7 @@ def whole_id(lessons: list[Lesson], typed: str) -> str:
 
 
 def as_document(lesson: Lesson) -> dict[str, object]:
-    """Without the template's stored form, which is the interpreter's own business."""
+    """Without the template's stored form, which is internal to the interpreter."""
     assert lesson.rule
     facts = ("id", "status", "reviewed", "bot", "client", "time")
     parts = ("language", "pattern", "that", "topic")

@@ -1,4 +1,4 @@
-"""Showing what visitors wrote, so that it stays text."""
+"""Terminal output for the tools. Control characters in what visitors wrote are replaced."""
 
 import shutil
 import sys

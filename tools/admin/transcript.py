@@ -1,4 +1,4 @@
-"""Conversations as a person reads them, and as they go on."""
+"""Printing logged conversations, and following the log as it grows."""
 
 import time
 from collections.abc import Iterator

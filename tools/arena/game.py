@@ -18,7 +18,7 @@ ALIASES = frozenset(f"{colour} {animal}" for colour in _COLOURS for animal in _A
 
 
 def draw_aliases(count: int, stale: Iterable[str], random: Random) -> list[str]:
-    """They share no word, so that a judge cannot mix them up."""
+    """The aliases share no word, so that a judge cannot mix them up."""
     fresh, drawn = sorted(ALIASES.difference(stale)), []
     for _ in range(count):
         drawn.append(alias := random.choice(fresh))

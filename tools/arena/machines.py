@@ -129,7 +129,7 @@ class MachinePlayer:
                 for label, thread in zip(labels, threads, strict=True)
             ]
             return talks[0]._replace(lines=[Utterance(False, "\n\n".join([*parts, request]))])
-        # A bot is sent no transcript, so it must first hear any last words.
+        # A bot is sent no transcript, so it must first be sent any message it has not seen.
         for talk in talks:
             if must and not talk.lines[-1].mine:
                 await self._ask(talk)
@@ -191,7 +191,7 @@ def _builtin_decision(play: Play, seat: int, threads: list[Thread], must: bool) 
     assessments = [assess(transcript) for transcript in transcripts]
     if len(assessments) == 1:
         return Decision("machine" if assessments[0].is_machine else "human", assessments[0].reasons)
-    # Sides are random, so a tie is a coin toss.
+    # Sides are random, so a tie is broken at random.
     human = int(assessments[1].weight < assessments[0].weight)
     return Decision(
         play.choices(seat)[human],

@@ -32,7 +32,7 @@ def peerrank(players: Sequence[Player], verdicts: Iterable[Verdict]) -> dict[str
         for name, given in grades.items():
             weight = sum(before[judge] for judge in given)
             weighted = sum(before[judge] * grade for judge, grade in given.items())
-            # Judges who all stand at zero have an equal say.
+            # If every judge has rank zero, their grades are weighted equally.
             opinion = weighted / weight if weight else means[name]
             rank[name] = (1 - ALPHA - BETA) * before[name] + ALPHA * opinion + BETA * accuracy[name]
         if all(abs(rank[name] - before[name]) < _SETTLED for name in rank):

@@ -21,7 +21,7 @@ from .text import Refused, checked
 
 RESULTS_FILE = "results.json"
 _CLOCK_SAVE_SECONDS = 5
-# A game's aliases are not among the last so many that its people have come across.
+# A game's aliases avoid this many of those that its people saw most recently.
 _ALIASES_AVOIDED = 45
 
 
@@ -39,7 +39,7 @@ class Referee:
         self._pacer = Pacer(contest.pace, self.progress.overruns)
         self.plays = self._plays_of_round()
         for game in self.games:
-            # People need time to find their way back.
+            # After a restart, people get the full time to reconnect.
             for seat in game.seats if game.is_live else ():
                 seat.active_at = game.clock
         self.save()

@@ -59,7 +59,7 @@ Verdict = SingleVerdict | PairVerdict
 
 
 class WinogradAnswer(msgspec.Struct, frozen=True):
-    """To one question of a Winograd pair."""
+    """Whether a player got one question of a Winograd pair right."""
 
     setter: str
     answerer: str

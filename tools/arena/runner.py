@@ -18,7 +18,7 @@ from .store import ContestStore
 from .voices import open_voice
 
 TICK_SECONDS = 0.05
-# A laptop that was asleep has not been playing.
+# Time during which the computer was asleep must not count against the players.
 _LONGEST_TICK = 2.0
 
 log = logging.getLogger("dinah.arena")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .contest import Contest
 from .state import Game, Question, Seat, StepKind, Thread
 
-# Two machines never tire, and nobody is watching.
+# Two machines reply at once, so their game needs a lower limit than the clock gives it.
 MACHINES_ONLY_EXCHANGES = 16
 
 

@@ -57,7 +57,7 @@ class Seat(msgspec.Struct):
 class Game(msgspec.Struct):
     number: int
     round: int
-    # Random. It seeds the game's chance, and names its machines' clients.
+    # Random. It seeds the game's random choices, and the client names given to its machines.
     key: str
     seats: list[Seat]
     threads: list[Thread]

@@ -1,4 +1,4 @@
-"""A contest on disk. SQLite gives whole writes, and a lock that works on every system."""
+"""A contest on disk. SQLite gives atomic writes, and a lock that works on every system."""
 
 import sqlite3
 from collections.abc import Iterable

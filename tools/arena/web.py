@@ -112,7 +112,7 @@ class Site:
         return _json(view | {"seconds": left})
 
     async def _next_view(self, request: web.Request, look: Callable[[], View]) -> View:
-        """Waits until the view differs from the one seen, so other changes give no sign."""
+        """Waits until the view differs from the one seen, so timing reveals no other change."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_POLL_SECONDS):
                 while _digest(look()) == request.query.get("seen"):

@@ -69,7 +69,7 @@ def command(
     wanted = Filter(client, bot, since or 0, math.inf if until is None else until, text, fallback)
     if last is None and not everything:
         last = _CONVERSATIONS
-    # Begun first, so that no turn falls between the past and the future.
+    # Started before the search, so that a turn logged during the search is not missed.
     follower = admin.follow() if follow else None
     most_turns = None if everything else _TURNS
     found = find_conversations(admin.dialog, wanted, last, most_turns, context or 0)

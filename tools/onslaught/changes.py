@@ -114,7 +114,7 @@ def _identities(engine: Engine) -> frozenset[tuple[str, ...]]:
 
 
 def _cause(turn: ReplayedTurn, engine: Engine, old_engine: Engine) -> Cause:
-    """Follow the two chains of rules to where they part."""
+    """Follow the two chains of rules to the first difference."""
     if turn.before is None or turn.outcome is None:
         return Cause("other")
     for old, new in zip_longest(turn.before.rules, turn.outcome.rules):

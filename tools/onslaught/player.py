@@ -1,4 +1,4 @@
-"""Playing logged entries to a bot, on throwaway memory."""
+"""Playing logged entries to a bot, without storing anything."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -24,7 +24,7 @@ def open_engine(brain: Path, seed: int) -> Engine:
 
 
 def lone_client(text: str) -> str:
-    """Named for its words, so a lone line's luck does not depend on where it stands in the log."""
+    """A key for a line with no client. It seeds random choices, so it depends only on the text."""
     return f"client-{fingerprint(text):08x}"
 
 
@@ -36,7 +36,7 @@ def direct_rules(outcome: Outcome) -> list[Rule]:
 
 
 class ReplayedBot:
-    """Shares no lessons and makes no outside call: each fails at once."""
+    """A bot with its clients' records in memory. Lessons are not shared; outside calls fail."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -52,7 +52,7 @@ class ReplayedBot:
         if record is None or entry.turn == 1:
             record = self._records[key] = ClientRecord()
         if entry.turn > 0:
-            record.turns = entry.turn - 1  # The turn's number seeds its chance.
+            record.turns = entry.turn - 1  # The turn's number seeds its random choices.
         return record
 
     def play(self, entry: LogEntry, trace: bool = False) -> Outcome | None:

@@ -1,4 +1,4 @@
-"""The replay: every entry of a spool goes through a bot, or two, past an observer."""
+"""The replay: one bot or two answer every entry of a spool, and an observer sees each turn."""
 
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A log dealt into temporary files, so that it can be replayed in parts, and more than once."""
+"""A log split into temporary files, so that it can be replayed in parts, and more than once."""
 
 import math
 import pickle
@@ -26,7 +26,7 @@ def fingerprint(text: str) -> int:
 
 
 class Spool:
-    """A client's entries share a shard and keep their order. So do equal lone entries."""
+    """A client's entries share a shard and keep their order. So do equal clientless ones."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -19,7 +19,7 @@ from .progress import progress
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# Fewer turns than this are over before another process has started.
+# Fewer turns than this take less time than starting a process.
 _WORTH_A_POOL = 5_000
 _TASKS_AHEAD = 4
 
@@ -79,7 +79,7 @@ class Workers:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A process that starts meanwhile inherits this, so Ctrl-C cannot catch it half imported."""
+    """Blocks Ctrl-C. New workers inherit the block, so none is interrupted while importing."""
     if sys.platform == "win32":
         yield
         return

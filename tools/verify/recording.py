@@ -38,7 +38,7 @@ def find_conversation(entries: Iterable[LogEntry], client: str, bot: str) -> lis
 
 
 def record_test(engine: Engine, entries: list[LogEntry]) -> str:
-    """It expects the logged replies or, where chance or the clock has a say, the same rule."""
+    """It expects the logged replies or, where a reply is random or depends on time, the rule."""
     lines = [f"format: {FORMAT_VERSION}", f"test: {_title(entries[0])}"]
     takes = [_play(engine, entries, *take) for take in [(CLIENT, UNTIMED), *_RETAKES]]
     for entry, outcome, *retakes in zip(entries, *takes, strict=True):

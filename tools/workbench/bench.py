@@ -44,7 +44,7 @@ class Bench:
         self._pending: dict[str, NewRule] = {}
         self._rejected: set[str] = set()
         self._record = ClientRecord()
-        # The chat's latest input, with the record that it met.
+        # The chat's latest input, with the client's record before it, and its time.
         self._latest: tuple[str, ClientRecord, float] | None = None
         self._found: tuple[Replay, Findings] | None = None
 
@@ -159,7 +159,7 @@ class Bench:
             for turn in group.turns:
                 effects[turn.effect] += turn.count
             del group.turns[_EXAMPLES:]
-        # What harms an answer comes first.
+        # Lost and changed answers come before gained ones.
         found.changes.sort(key=lambda group: group.turns[0].effect == "gained")
         failures = (f for f in check_samples(trial.engine) if f and f.file == NAME)
         return effects | {

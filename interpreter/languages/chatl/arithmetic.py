@@ -1,4 +1,4 @@
-"""The sums of ^calc: exact, in digits or words, and bounded in size."""
+"""The arithmetic of ^calc: exact, in digits or words, and bounded in size."""
 
 import math
 import operator
@@ -52,7 +52,7 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
     return base**exponent.numerator
 
 
-# Each operator's binding strength and work.
+# Each operator's precedence and function.
 _OPERATORS: dict[str, tuple[int, Callable[[Fraction, Fraction], Fraction]]] = {
     "+": (1, operator.add),
     "-": (1, operator.sub),
@@ -64,7 +64,7 @@ _OPERATORS: dict[str, tuple[int, Callable[[Fraction, Fraction], Fraction]]] = {
 
 
 def calculate(text: str, spend: Spend) -> str:
-    """Raises ArithmeticError for what is no sum, has no answer, or is too large."""
+    """Raises ArithmeticError if the text is no expression, has no value, or is too large."""
     spend(len(text))
     tokens = _tokens(text, spend)[::-1]
     value = _expression(tokens, 1, 0)
@@ -74,7 +74,7 @@ def calculate(text: str, spend: Spend) -> str:
 
 
 def as_operand(text: str, spend: Spend) -> str:
-    """A client's words, kept together: with *1 as "1 + 1", `*1 * 3` is 6."""
+    """A capture in brackets, so that it is one operand: with *1 as "1 + 1", `*1 * 3` is 6."""
     if text.isdecimal():
         return text
     # A capture runs from word to word, so it may have lost brackets at either end.

@@ -12,14 +12,14 @@ from . import arithmetic
 from .nodes import CAPTURE, GRUNT, Template
 from .topics import CURRENT_TOPIC, Library
 
-# Several searches of files on disk.
+# A definition is costly: it takes several searches of WordNet's files.
 _STEPS_PER_DEFINITION = 400
 _LONGEST_TERM = 80
 _ARTICLE = re.compile(r"(an?|the) ", re.IGNORECASE)
 
 
 class Failed(Exception):
-    """The rule did not match after all."""
+    """A command failed, so its rule counts as not having matched."""
 
 
 class Context(NamedTuple):

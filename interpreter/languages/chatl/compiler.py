@@ -41,7 +41,7 @@ class ChatlCompiler:
         builder.put(GENERAL_TOPICS, general)
 
     def _undeclared_sets(self) -> dict[str, tuple[str, int]]:
-        """Each with the file and line of a use."""
+        """Sets that are used but never declared, each with the file and line of a use."""
         script = self._script
         uses: list[tuple[Node, str, int]] = []
         for declared in (*script.sets.values(), *script.topics.values()):
@@ -90,7 +90,7 @@ class _TopicWriter:
         self._keys: set[str] = set()
 
     def body(self) -> bytes:
-        """What `topics.Topic` reads."""
+        """The topic in the form that `topics.Topic` loads."""
         responders: list[str] = []
         gambits: list[str] = []
         index: dict[str, list[int]] = {}

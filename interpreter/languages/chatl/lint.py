@@ -31,7 +31,7 @@ def check_script(
 def _check_set_names(
     script: ChatlScript, undeclared: dict[str, tuple[str, int]], report: Report
 ) -> None:
-    """An undeclared set is lawful, so only one that looks like a slip is reported."""
+    """An undeclared set is allowed, so only one that looks like a typo is reported."""
     from difflib import get_close_matches
 
     declared = [*script.sets, *script.topics]

@@ -36,7 +36,7 @@ class Matcher:
         return self.starts(node, self._parsed.everywhere) != 0
 
     def captures(self, node: Node) -> list[str]:
-        """Of a pattern that holds: its first alternative that does, as far left as it can."""
+        """The captures of a pattern that matches: the first alternative wins, and the leftmost."""
         kind = node[0]
         if kind == ANY:
             return self.captures(next(filter(self.holds, node[1:])))
@@ -48,7 +48,7 @@ class Matcher:
         return found
 
     def starts(self, node: Node, ends: int) -> int:
-        """The places from which the pattern can reach one of these."""
+        """The places from which the pattern can match up to one of `ends`."""
         kind, parsed = node[0], self._parsed
         self._spend(1)
         if kind == WORD:

@@ -26,6 +26,7 @@ GAP = "gap"
 ANY, ALL, NOT, ROW = "any", "all", "not", "row"
 
 ALWAYS: Node = (ROW,)
+# The topic of filler replies, such as "I see", for when no rule answers.
 GRUNT = "~GRUNT"
 # Among a sentence's keys whenever it holds a number.
 HAS_NUMBER = "%number"
@@ -36,7 +37,7 @@ class ScriptError(Exception):
 
 
 def takes_words(node: Node) -> bool:
-    """False for a test on the whole sentence, which has no place in it."""
+    """False for a test on the whole sentence, which consumes none of its words."""
     if node[0] in (ANY, ALL, ROW):
         return any(map(takes_words, node[1:]))
     return node[0] not in (TEST, NOT)

@@ -17,7 +17,7 @@ from .topics import Library, Member, Word
 Phrases = dict[int, int]
 
 _STEPS_PER_WORD = 12
-# After these, "one" counts nothing.
+# After these, "one" is a pronoun and not a number.
 _BEFORE_PRONOUN_ONE = frozenset("NO ANY SOME EVERY EACH WHICH THIS THAT THE ANOTHER OTHER".split())
 
 
@@ -57,7 +57,7 @@ class ParsedSentence:
         self._symbols: dict[str, int] = {}
 
     def _members(self, known: list[Word], library: Library) -> Iterator[tuple[int, int, Member]]:
-        """Each listed word or phrase of the sentence, after its start and length."""
+        """The start, length and member for each word or phrase that a set or topic lists."""
         for start, word in enumerate(known):
             members, length = word.members, 1
             while members:
@@ -100,7 +100,7 @@ class ParsedSentence:
 
     @cached_property
     def _gaps(self) -> list[str]:
-        """What stands before each word, and after the last. A word's spelling holds its signs."""
+        """The text before each word and after the last, with signs such as the + of C++."""
         text, spans = self.sentence.text, self._spans
         gaps, end = [], 0
         for start, stop in zip(spans[::2], spans[1::2], strict=True):
@@ -120,7 +120,7 @@ class ParsedSentence:
             is_pronoun = digits == "1" and self.words[place] == "ONE"
             if digits and not (is_pronoun and before in _BEFORE_PRONOUN_ONE):
                 self.spend(20 * (end - place))
-                # A minus that follows a number subtracts, and is no sign.
+                # A minus that follows a number subtracts, and does not make the next one negative.
                 if before in ("MINUS", "NEGATIVE") and last_end != place - 1:
                     numbers[place - 1, end - place + 1] = f"-{digits}"
                 elif self._has_minus_sign(place, is_after_number=last_end == place):

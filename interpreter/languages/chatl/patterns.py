@@ -12,7 +12,7 @@ from .nodes import ALL, ANY, GAP, NOT, REST, ROW, SET, STAR, WORD, Node, ScriptE
 _TOKEN = re.compile(r'[()\[\]"]|[^\s()\[\]"]+')
 _TYPOGRAPHY = str.maketrans("“”„‘’", '"""\'\'')
 _OPERATORS = ("AND", "THEN", "NEXT")
-# Each level takes up to ten of Python's frames.
+# Keeps clear of Python's recursion limit: each level takes up to ten stack frames.
 _MOST_DEPTH = 50
 _LONGEST_PHRASE = 50
 _CLOSERS = {"(": ")", "[": "]", '"': '"'}

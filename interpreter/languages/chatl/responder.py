@@ -88,7 +88,7 @@ class ChatlResponder(Responder):
         return parsed
 
     def _topics(self, turn: Turn, names: list[str]) -> Iterator[Topic]:
-        """A record may name a topic that the script no longer has."""
+        """Skips unknown names: a client's record may name a topic that has been removed."""
         for name in names:
             turn.spend(_STEPS_PER_TOPIC)
             if topic := self._library.topic(name):
@@ -156,7 +156,7 @@ class ChatlResponder(Responder):
     def _try(
         self, turn: Turn, parsed: ParsedSentence, topic: Topic, head: RuleHead, reason: str
     ) -> str:
-        """The rule's reply. If that is empty, the rule has left no trace."""
+        """The rule's reply. If that is empty, all that the rule changed has been undone."""
         matcher = self._matcher(turn, parsed, topic)
         if not matcher.holds(head.pattern):
             return ""
@@ -188,7 +188,7 @@ def _waiting(stored: list[Any] | None, turn_number: int) -> list[list[Any]]:
 
 
 def _remember(turn: Turn, topic: Topic, head: RuleHead) -> None:
-    """Done before the reply runs, so that its ^topic has the last word."""
+    """Done before the reply runs, so that a ^topic in the reply overrides the topic."""
     if head.follow_ups:
         number = turn.record.turns + 1
         others = _waiting(turn.state.get(_WAITING), number)[: _MOST_WAITING - 1]

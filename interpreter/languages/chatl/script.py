@@ -49,7 +49,7 @@ class ChatlScript:
         self.topics: dict[str, Declaration] = {}
         self._file = ""
         self._topic: Declaration | None = None
-        # Where a rule of each level would go. A broken rule's follow-ups go to a list of no use.
+        # The list that takes the next rule of each level. A broken rule's follow-ups are dropped.
         self._levels: list[list[ScriptRule]] = []
 
     def read(self, source: Source) -> None:

@@ -79,7 +79,7 @@ class TemplateReader:
 
 
 def _multiplies(before: list[str | Node], is_no_capture: bool) -> bool:
-    """In a sum, the *2 of 3*2 is no capture. Nor is that of 3**2, if the pattern has no second."""
+    """Whether a * in ^calc is an operator: in 3*2, and in 3**2 if there is no capture *2."""
     last = next((p for p in reversed(before) if not (isinstance(p, str) and p.isspace())), "")
     if not isinstance(last, str):
         return True
@@ -87,7 +87,7 @@ def _multiplies(before: list[str | Node], is_no_capture: bool) -> bool:
 
 
 def _name_and_value(argument: Template) -> list[Template]:
-    """The author's first space ends the name. One in a client's words does not."""
+    """Splits ^set's argument at the first space that the author wrote, never in a capture."""
     for place, piece in enumerate(argument):
         if isinstance(piece, str):
             name, space, value = (piece if place else piece.lstrip()).partition(" ")

@@ -31,7 +31,7 @@ _LONGEST_WORD = 200
 
 
 class RuleHead(NamedTuple):
-    """A rule, without its reply."""
+    """What is needed to match a rule. Its reply is loaded only when it fires."""
 
     rule_id: int
     # Names the rule in a client's record. It outlasts edits to the rest of the script.

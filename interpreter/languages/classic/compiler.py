@@ -22,11 +22,11 @@ _WORDS_IN_A_TITLE = 6
 
 
 class ClassicCompiler:
-    """A rule's body is its pattern and its template, or the id of the rule that has that."""
+    """A rule's body is its pattern, and a template or the id of the rule whose template it uses."""
 
     def __init__(self, builder: BrainBuilder) -> None:
         self._builder = builder
-        # The settings may hold secrets, which a template must not be able to recite.
+        # The settings may hold secrets, which a template must not be able to read out.
         self._finder = files.FileFinder(
             [s for s in builder.sources if s.path.name != SETTINGS_FILE]
         )

@@ -10,7 +10,7 @@ from ...turn import Turn
 from .narration import begin_narration
 from .nodes import Node, Nodes
 
-# Not the first character of ".NET" or ":-)".
+# Punctuation that takes no space before it. ".NET" and ":-)" do take one.
 _PUNCTUATION = re.compile(r"[,!?)\]}…。、，！？।॥؟،]|\.(?!\w)|[:;](?!\S)")
 
 
@@ -68,7 +68,7 @@ class Scope:
         return value
 
     def run_silently(self, nodes: Nodes) -> str:
-        """A catch-all whose words are thrown away has not answered the client."""
+        """For text that the client never sees: a catch-all in it does not make a fallback."""
         turn = self.turn
         flags = turn.fallback, turn.dead_end
         value = self.run(nodes)

@@ -27,7 +27,7 @@ def is_written_in_classic(source: Source) -> bool:
 
 
 def is_prose(source: Source) -> bool:
-    """Plain text that has no other job in a bot."""
+    """Plain text that is not a side file, a table, or a README or the like."""
     return (
         source.path.suffix in _PROSE_SUFFIXES
         and _side_name(source) not in SIDE_FILES
@@ -45,7 +45,7 @@ def listed_names(text: str) -> Iterator[tuple[int, str]]:
 
 
 class FileFinder:
-    """Finds a file by what an author calls it, in any letter case and in either layout."""
+    """Finds a file by what an author calls it, in any case, with or without `knowledge/`."""
 
     def __init__(self, sources: list[Source]) -> None:
         self._sources = {source.name.lower(): source for source in sources}

@@ -128,7 +128,7 @@ def unix(scope: Scope, command: Node) -> str:
 
 
 def _move(scope: Scope, *, axis: str, degrees: int) -> str:
-    scope.turn.spend(200)  # Keeps a runaway from filling the reply with moves.
+    scope.turn.spend(200)  # Keeps an endless loop from filling the reply with moves.
     scope.turn.actions.append({"type": axis, "degrees": degrees})
     return ""
 

@@ -13,7 +13,7 @@ from ..literals import is_word_character, literal_text, split_pattern
 
 _SHARD_PATTERNS = 2500
 _STEPS_IN_ONE_CALL = 500
-# A program of this many instructions can always be a shard by itself.
+# A program of this many instructions always fits RE2's memory limit in a filter of its own.
 _SURE_TO_FIT = 200
 LONGEST_PATTERN = 10_000
 
@@ -31,14 +31,14 @@ class BadPattern(Exception):
 
 
 def subject(sentence: Sentence) -> bytes:
-    """What patterns are searched for in."""
+    """The text that patterns are matched against: normalized, with a final space."""
     return f"{sentence.normalized} ".encode()
 
 
 def read_pattern(line: str) -> str:
     """A pattern as RE2 is given it. Raises BadPattern.
 
-    One space at either end asks for the edge of a word, unless it can only be a slip.
+    One space at either end matches a word boundary, unless it could never match and is a typo.
     """
     body = tidy(line)
     if len(body) > LONGEST_PATTERN:
@@ -116,7 +116,7 @@ class PatternSet:
             turn.spend(5 + (len(text) >> 2))
             if not (candidates := shard.Match(text, True)):
                 continue
-            # Trying them all in one call is quickest, but cannot be stopped.
+            # Trying them all in one call is quickest, but the budget cannot interrupt it.
             worst = len(candidates) + (len(text) * sum(map(sizes.__getitem__, candidates)) >> 7)
             if worst <= _STEPS_IN_ONE_CALL:
                 turn.spend(worst)
@@ -130,7 +130,7 @@ class PatternSet:
 
 
 def _filter(patterns: list[str]) -> tuple[Any, list[int]]:
-    """With the size of each pattern's program."""
+    """An RE2 filter for the patterns, and the size of each pattern's program."""
     shard = re2.Filter()
     sizes = [shard.re(shard.Add(pattern, _OPTIONS)).programsize for pattern in patterns]
     shard.Compile()

@@ -68,7 +68,7 @@ class ClassicResponder(Responder):
     def search(
         self, turn: Turn, query: Sentence, sentence: Sentence, is_nested: bool = False
     ) -> str | None:
-        """Evaluate the paragraph that best shares the query's words, if any does."""
+        """Evaluate the paragraph that best matches the query's keywords, if there is one."""
         if not (words := keywords(query.words)):
             return None
         lessons = self._lessons.of(turn)

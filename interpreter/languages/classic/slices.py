@@ -15,7 +15,7 @@ def words_between(sentence: Sentence, start: int, stop: int) -> str:
     if start >= stop:
         return ""
     spelled = sentence.spelled(start, stop)
-    # Only now are the spans sure to have been worked out.
+    # Spans are computed lazily, so this must come after `spelled`.
     if (spans := sentence.spans) and stop == count:
         text = sentence.text
         left = spans[2 * start - 1] if start else 0

@@ -1,4 +1,4 @@
-"""What clients have taught: columns, which match like patterns, and gossip, for `search()`."""
+"""What clients taught: `learn_column` rules ("columns"), and gossip that `search()` finds."""
 
 import sqlite3
 from functools import cached_property
@@ -30,7 +30,7 @@ class Taught:
                 self._by_first_word.setdefault(rule.pattern.partition(" ")[0], []).append(column)
 
     def column(self, turn: Turn, words: list[str]) -> Column | None:
-        """The best column whose words stand in a row among `words`."""
+        """The best column whose words appear consecutively in `words`."""
         text = f" {' '.join(words)} "
         candidates = [column for word in set(words) for column in self._by_first_word.get(word, ())]
         turn.spend(len(words) + (len(candidates) * (64 + len(text)) >> 9))
@@ -63,7 +63,7 @@ class Lessons:
         if not (turn.learned or turn.record.learned):
             return [self._shared] if self._shared.texts else []
         rules = turn.own_rules()
-        # The same whether or not it is cached, so that a replay spends the same.
+        # Charged even when cached, so that a replay uses the same budget.
         turn.spend(3 * len(rules))
         own = self._own.pop(turn.client, None)
         if own is None or own.rules != rules:

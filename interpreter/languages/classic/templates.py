@@ -11,7 +11,7 @@ from .nodes import Node, Nodes
 from .paragraphs import NumberedLine
 from .statements import BLOCKS, BadTemplate, StatementReader, Warn
 
-# A noncharacter that stands around a statement's number while the HTML is read.
+# A noncharacter that encloses a statement's number while the HTML is read.
 _SLOT = "\U0001fffe"
 _SLOTS = re.compile(f"{_SLOT}([0-9]+){_SLOT}")
 _TAG_OR_SLOT = re.compile(f"({OPEN}[^{END}{_SLOT}]*+{_SLOT}[^{END}]*+{END}|{_SLOTS.pattern})")
@@ -20,7 +20,7 @@ _HTML = "|".join(
 )
 # "a < b" and "<srai>" are text.
 _NOT_A_TAG = re.compile(rf"<(?!/?(?:{_HTML})(?:/?>|\s[^<>]*+>)|!--[^<]*?-->)", re.IGNORECASE)
-# Not the dots of a number, an address or an ellipsis.
+# Ends a choice in a random block. It skips the dots of a number, an address or an ellipsis.
 _FULL_STOP = re.compile(
     rf"{OPEN}[^{END}]*+{END}|((?<!\.)\.(?![\w.])|(?<=[a-z])\.(?=[A-Z][a-z ])|[。।])"
 )

@@ -5,7 +5,7 @@ import re
 from ...turn import Turn
 from .keywords import Term
 
-# The IBM 7094's six-bit character codes. A NUL stands where it had none that matters.
+# The IBM 7094's six-bit character codes. NUL fills the codes that are not needed.
 _HOLLERITH = "0123456789\0='\0\0\0+ABCDEFGHI\0.)\0\0\0-JKLMNOPQR\0$*\0\0\0 /STUVWXYZ\0,(\0\0\0"
 _WORD = "[^ ]++ "
 
@@ -34,7 +34,7 @@ class Decomposition:
 
 
 def memory_rule_for(word: str) -> int:
-    """SLIP's mid-square hash of the machine word that holds the end of `word`."""
+    """Which of the four MEMORY rules to use: the 1966 program's hash of the word's end."""
     packed = 0
     for character in word[(len(word) - 1) // 6 * 6 :].ljust(6):
         code = _HOLLERITH.find(character)

@@ -60,7 +60,7 @@ class _RuleReader:
         self._script = KeywordRules(writer.file)
         self._lines: dict[str, int] = {}
         self._tags: dict[str, list[str]] = {}
-        # To be settled once all is read: a line, tags, and the term that their words go into.
+        # A tag may be defined after its use, so `finish` fills these in: (line, tags, term).
         self._tag_uses: list[tuple[int, list[str], list[str]]] = []
         self._links: list[tuple[int, str]] = []
         self._memory_line = 0
@@ -207,7 +207,7 @@ class _RuleReader:
         return script
 
     def _report_cycles(self) -> None:
-        """Only those that every clause runs into. Others may be a program that halts."""
+        """Only cycles of unconditional links: a conditional one may well end."""
         always = {}
         for keyword, (first, *_) in self._script.transformations.items():
             links = {reassembly.link for reassembly in first.reassemblies}

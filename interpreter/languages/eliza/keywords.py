@@ -2,7 +2,7 @@
 
 import msgspec
 
-# A count of words, 0 being any number, or the words of which one must stand here.
+# Part of a decomposition: a number of words (0 for any number), or a list of alternative words.
 Term = int | list[str]
 
 NONE = "NONE"

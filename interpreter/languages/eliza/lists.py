@@ -28,7 +28,7 @@ class BadScript(Exception):
 
 
 def read_lists(text: str, writer: ScriptWriter) -> list[List]:
-    """The outermost lists. Brackets that do not balance cost only the rule that they are in."""
+    """The outermost lists. Unbalanced brackets skip only the rule that they are in."""
     tokens = [
         _Token(number, found[0], found.start() == 0)
         for number, line in enumerate(text.split("\n"), 1)

@@ -1,4 +1,4 @@
-"""Turning a client's words round, so that "my" becomes "your"."""
+"""Swapping first and second person, so that "my" becomes "your"."""
 
 _PAIRS = (
     "i=you|am=are|me=you|my=your|mine=yours|myself=yourself|"

@@ -53,7 +53,7 @@ def read_regex_script(text: str, writer: ScriptWriter) -> RegexRules:
 
 
 def _line_of(lines: list[str], key: str, start: int, stop: int) -> int:
-    """tomllib keeps no places."""
+    """The line that sets a key, found by searching because tomllib reports no positions."""
     sets_key = re.compile(rf"[\s\[{{\"']*{re.escape(key)}[\"']?\s*[=\].]").match
     return next((at for at in range(start, stop) if sets_key(lines[at])), start) + 1
 
@@ -150,7 +150,7 @@ def _why_unmatchable(pattern: str) -> str | None:
 
 
 def _frame(key: str, text: str, compiled: Any) -> ReplyFrame:
-    """Not `str.format`, which would reach into attributes."""
+    """Not `str.format`, which would let a script read Python attributes."""
     try:
         fields = list(string.Formatter().parse(text))
     except ValueError as error:

@@ -19,11 +19,11 @@ from .script import ElizaScript, show_swaps
 
 PHRASE_END = re.compile(f"[{END_MARKS},;，、；､،؛፣፤၊¿¡…]")
 
-# `regex` backtracks, and can be stopped only by its clock. Ordinary patterns come nowhere near
-# this allowance for a whole turn, so they stay repeatable.
+# `regex` backtracks, and only a timeout can stop it. Ordinary patterns come nowhere near
+# this limit for a whole turn, so their replies do not depend on the machine's speed.
 _SECONDS_A_TURN = 0.25
 _SECONDS_SPENT = "eliza seconds"
-_SECONDS_A_LOOK = 0.0002
+_CHECK_INTERVAL = 0.0002
 _SECONDS_A_PROBE = 0.05
 
 
@@ -137,17 +137,17 @@ def _phrases(text: str) -> list[str]:
 def _first(turn: Turn, rules: list[RegexRule], phrases: list[str]) -> tuple[RegexRule, Any] | None:
     """The best rule in the first phrase that has any, and its match."""
     left = allowed = _SECONDS_A_TURN - turn.scratch.get(_SECONDS_SPENT, 0)
-    # The processor's clock is dear to read, so the wall's tells when it is worth it.
-    started, next_look = time.thread_time(), time.perf_counter() + _SECONDS_A_LOOK
+    # Reading CPU time is slow, so it is read only after enough wall time has passed.
+    started, next_check = time.thread_time(), time.perf_counter() + _CHECK_INTERVAL
     try:
         for phrase in phrases:
             turn.spend(len(rules) * (2 + (len(phrase) >> 6)))
             for rule in rules:
                 found = rule.search(phrase, timeout=left)
-                if time.perf_counter() > next_look:
+                if time.perf_counter() > next_check:
                     left = allowed - (time.thread_time() - started)
                     turn.scratch[_SECONDS_SPENT] = _SECONDS_A_TURN - left
-                    next_look = time.perf_counter() + _SECONDS_A_LOOK
+                    next_check = time.perf_counter() + _CHECK_INTERVAL
                     if left <= 0:
                         raise TimeoutError
                 if found:

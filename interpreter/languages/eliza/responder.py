@@ -46,7 +46,7 @@ class ElizaResponder(Responder):
     def _as_typed(self, turn: Turn, sentence: Sentence) -> str:
         text = turn.text if self._is_alone else sentence.text + sentence.mark
         if self._is_substituted and not self._is_alone and not turn.depth:
-            # The bot's substitutions have been at the sentence, but not at the turn's text.
+            # The bot's substitutions have changed the sentence, so take it from the turn's text.
             typed = turn.scratch.get("eliza typed")
             if typed is None:
                 typed = turn.scratch["eliza typed"] = turn.bot.normalizer.split(turn.text)

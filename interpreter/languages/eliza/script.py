@@ -1,4 +1,4 @@
-"""What the two notations share: a script being compiled, a loaded one, and a client's place."""
+"""What the two notations share: compiling a script, running it, and a client's state."""
 
 import unicodedata
 from abc import ABC, abstractmethod
@@ -22,7 +22,7 @@ _HINTS = 100
 
 
 class ScriptWriter:
-    """One file's way into the brain."""
+    """Adds one script's rules, greeting and problems to the brain."""
 
     def __init__(self, file: str, builder: BrainBuilder) -> None:
         self.file = file
@@ -42,7 +42,7 @@ class ScriptWriter:
         return self._builder.add_rule("eliza", self.file, line, pattern, None, catch_all=catch_all)
 
     def greet(self, greeting: str) -> None:
-        """The settings come first, and then the earliest script."""
+        """A greeting in the settings wins, and otherwise the first script's."""
         if not self._builder.settings.greeting:
             self._builder.settings = msgspec.structs.replace(
                 self._builder.settings, greeting=greeting
@@ -52,7 +52,7 @@ class ScriptWriter:
 class ElizaScript(ABC):
     def __init__(self, file: str, stock_replies: str) -> None:
         self.file = file
-        # Of the replies for when nothing matches. Empty if there are none.
+        # The alphabet of its replies for when nothing matches. Empty if there are none.
         self.alphabet = alphabet_of(stock_replies)
         self._queue_key = f"eliza {file} memories"
 
@@ -60,7 +60,7 @@ class ElizaScript(ABC):
     def answer(self, turn: Turn, sentence: Sentence, text: str, specific: bool) -> str | None:
         """The reply to `text`, which is the sentence as typed.
 
-        With `specific`, where the reply would be a stock one it is None, and nothing has changed.
+        With `specific`, None in place of a stock reply, and the turn is left unchanged.
         """
 
     @abstractmethod
@@ -71,7 +71,7 @@ class ElizaScript(ABC):
         return ()
 
     def rotate(self, turn: Turn, counter: str, options: Sequence[Option]) -> Option:
-        """A counter is named after its rule's pattern, so that it outlasts edits to the script."""
+        """The next option in rotation. Counters are named by pattern, to survive script edits."""
         if len(options) == 1:
             return options[0]
         key = f"eliza {self.file} {counter}"

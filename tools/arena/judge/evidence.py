@@ -14,7 +14,7 @@ from rapidfuzz.fuzz import ratio
 from .probes import Probe, probe_in
 from .reading import Choice, is_echo, mentions, read_choice, sentences, words
 
-# One slip is never enough.
+# High enough that one wrong answer does not make a player a machine.
 MACHINE_ABOVE = 1.5
 SURE_BEYOND = 4.0
 
@@ -141,7 +141,7 @@ def _winograd_pairs(latest: dict[Probe, Exchange]) -> Iterator[Finding]:
         elif choices == {Choice.RIGHT, Choice.WRONG}:
             yield Finding(1.5, "It gave the same answer to both halves of a Winograd pair.")
         else:
-            # A coin gets half a pair right.
+            # A random guess gets one half right, so that earns little credit.
             for probe, choice in halves.items():
                 yield from _mark(probe, choice, -0.3, 1.0)
 

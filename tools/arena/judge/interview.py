@@ -1,4 +1,4 @@
-"""Choosing the next question. It follows from the transcript and a seed, and so from no memory."""
+"""Choosing the next question. It depends only on the transcript and a seed, so it is stateless."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from .evidence import SURE_BEYOND, Exchange, Utterance, assess, exchanges_of
 from .probes import Probe
 from .reading import Choice, content_words
 
-# Enough to have put a fact, a Winograd pair and the fact's recall.
+# Enough to cover a fact, a Winograd pair and the fact's recall.
 _FEWEST_EXCHANGES = 6
 _MOST_EXCHANGES = 20
 _SECOND_TRIES = 3

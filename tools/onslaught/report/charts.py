@@ -73,7 +73,7 @@ def _y(share: float) -> float:
 
 
 def _ceiling(share: float) -> float:
-    """The least round top of a scale whose quarters are whole percents."""
+    """The lowest axis maximum that fits the share and has whole percents at its quarters."""
     return next(top for top in (0.04, 0.08, 0.2, 0.4, 0.6, 0.8, 1) if share <= top)
 
 
