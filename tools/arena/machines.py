@@ -84,9 +84,8 @@ class MachinePlayer:
         for _ in range(2):
             reply = await self._ask(prompt)
             try:
-                pair = msgspec.json.decode(
-                    reply[reply.find("{") : reply.rfind("}") + 1], type=WinogradPair
-                )
+                braced = reply[reply.find("{") : reply.rfind("}") + 1]
+                pair = msgspec.json.decode(braced, type=WinogradPair)
                 questions_of(pair, list(step.words), play.random())
                 return pair
             except (Refused, *UNREADABLE) as error:

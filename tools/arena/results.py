@@ -58,7 +58,7 @@ class PairVerdict(msgspec.Struct, frozen=True):
 Verdict = SingleVerdict | PairVerdict
 
 
-class WinogradAnswer(msgspec.Struct, frozen=True):
+class AnswerMark(msgspec.Struct, frozen=True):
     """Whether a player got one question of a Winograd pair right."""
 
     setter: str
@@ -89,7 +89,7 @@ class Results(msgspec.Struct, kw_only=True):
     players: list[Player]
     # Verdicts, whose shape depends on the format.
     verdicts: list[Any]
-    answers: list[WinogradAnswer] = []
+    answers: list[AnswerMark] = []
     games: list[GameTranscript] = []
 
 

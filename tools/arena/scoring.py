@@ -7,7 +7,7 @@ from math import sqrt
 import msgspec
 
 from .peerrank import peerrank
-from .results import Format, Player, Results, Test, Verdict, WinogradAnswer
+from .results import AnswerMark, Format, Player, Results, Test, Verdict
 
 WINOGRAD_THRESHOLD = 0.9
 SOUND_POOL = 12
@@ -152,9 +152,7 @@ def score(results: Results, threshold: float = 1.0) -> Scores:
     )
 
 
-def _score_winograd(
-    players: dict[str, Player], answers: list[WinogradAnswer]
-) -> dict[str, Winograd]:
+def _score_winograd(players: dict[str, Player], answers: list[AnswerMark]) -> dict[str, Winograd]:
     given: dict[str, list[bool]] = defaultdict(list)
     got: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for answer in answers:

@@ -1,15 +1,7 @@
 """From games to a results file."""
 
 from .contest import Contest
-from .results import (
-    GameTranscript,
-    PairVerdict,
-    Results,
-    Said,
-    SingleVerdict,
-    Verdict,
-    WinogradAnswer,
-)
+from .results import AnswerMark, GameTranscript, PairVerdict, Results, Said, SingleVerdict, Verdict
 from .state import Game, GameMessage, Seat
 
 
@@ -29,9 +21,7 @@ def results_of(contest: Contest, games: list[Game]) -> Results:
             for thread in game.threads:
                 setter, answerer = (game.seats[seat].player for seat in thread.seats)
                 marks = (message.right for message in thread.messages)
-                results.answers += [
-                    WinogradAnswer(setter, answerer, m) for m in marks if m is not None
-                ]
+                results.answers += [AnswerMark(setter, answerer, m) for m in marks if m is not None]
     return results
 
 

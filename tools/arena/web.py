@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from hmac import compare_digest
 from importlib.resources import files
@@ -10,6 +10,7 @@ from typing import Literal
 
 import msgspec
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from ...knowledge.clients.formats import UNREADABLE
 from .report import pages, results_page
@@ -207,9 +208,7 @@ class Site:
 
 
 @web.middleware
-async def _guard(
-    request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
-) -> web.StreamResponse:
+async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         response = await handler(request)
     except Refused as error:
@@ -242,8 +241,7 @@ def _unknown_link() -> web.HTTPNotFound:
 
 
 def _json(document: object, status: int = 200) -> web.Response:
-    body = msgspec.json.encode(document)
-    return web.Response(body=body, status=status, content_type="application/json")
+    return web.json_response(body=msgspec.json.encode(document), status=status)
 
 
 def _digest(view: View) -> str:

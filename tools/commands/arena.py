@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import click
 
 from ...knowledge.errors import DinahError
-from ..admin.text import warn
 from ..options.common import data_option, json_option, print_json, printable
 
 if TYPE_CHECKING:
@@ -67,7 +66,8 @@ def run(contest: Path, host: str, port: int, url: str, data: Path, as_json: bool
         raise click.BadParameter("it must begin with http:// or https://", param_hint="--url")
 
     def ready(site: "Site", referee: "Referee") -> None:
-        warn(*pool_warnings(referee.contest.players))
+        for warning in pool_warnings(referee.contest.players):
+            click.echo(f"Warning: {warning}", err=True)
         if as_json:
             links = {"organiser": site.organiser_link, "players": site.player_links}
             print_json(links | {"results": str(referee.results_path)})

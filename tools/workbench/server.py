@@ -54,8 +54,7 @@ def serve(bench: Bench, listener: socket.socket, announce: Callable[[str], None]
 
 
 def _json(document: object, status: int = 200) -> web.Response:
-    body = msgspec.json.encode(document)
-    return web.Response(body=body, status=status, content_type="application/json")
+    return web.json_response(body=msgspec.json.encode(document), status=status)
 
 
 def _guard(token: str) -> Any:

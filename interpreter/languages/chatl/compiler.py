@@ -10,7 +10,7 @@ from ....knowledge.english.wordnet import find_wordnet
 from ....knowledge.sources.files import Source
 from ...brain.builder import BrainBuilder
 from . import nodes
-from .lint import check_script, each_rule
+from .lint import SetUses, check_script, each_rule
 from .nodes import GRUNT, Node
 from .script import ChatlScript, Declaration, ScriptRule
 from .topics import GENERAL_TOPICS, SCHEMA
@@ -40,8 +40,7 @@ class ChatlCompiler:
         general = [name for name, t in script.topics.items() if t.is_general and name != GRUNT]
         builder.put(GENERAL_TOPICS, general)
 
-    def _undeclared_sets(self) -> dict[str, tuple[str, int]]:
-        """Sets that are used but never declared, each with the file and line of a use."""
+    def _undeclared_sets(self) -> SetUses:
         script = self._script
         uses: list[tuple[Node, str, int]] = []
         for declared in (*script.sets.values(), *script.topics.values()):

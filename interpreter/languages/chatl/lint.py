@@ -7,6 +7,8 @@ from .commands import topic_name
 from .nodes import ALWAYS, GRUNT, REST, Node
 from .script import ChatlScript, ScriptRule
 
+# For each set's name, the file and line of a use.
+SetUses = dict[str, tuple[str, int]]
 Report = Callable[[str, int, Severity, str, str], None]
 
 # Suggestions compare every pair of names, so a script full of faults gets only its first few.
@@ -19,18 +21,14 @@ def each_rule(rules: list[ScriptRule]) -> Iterator[ScriptRule]:
         yield from each_rule(rule.follow_ups)
 
 
-def check_script(
-    script: ChatlScript, undeclared: dict[str, tuple[str, int]], report: Report
-) -> None:
+def check_script(script: ChatlScript, undeclared: SetUses, report: Report) -> None:
     _check_topic_commands(script, report)
     for topic in script.topics.values():
         _check_hidden_rules(topic.rules, report)
     _check_set_names(script, undeclared, report)
 
 
-def _check_set_names(
-    script: ChatlScript, undeclared: dict[str, tuple[str, int]], report: Report
-) -> None:
+def _check_set_names(script: ChatlScript, undeclared: SetUses, report: Report) -> None:
     """An undeclared set is allowed, so only one that looks like a typo is reported."""
     from difflib import get_close_matches
 
