@@ -1,19 +1,20 @@
 """Choosing among the lessons that visitors taught."""
 
-from collections.abc import Iterable
-
 from ...knowledge.clients.lessons import Lesson
 from ...knowledge.errors import DinahError
+from ...servers.admin.data import Admin
 from ..options.common import printable
 from .text import holds
 
 SHORTEST_PREFIX = 4
 
 
-def narrowed(lessons: Iterable[Lesson], client: str | None, text: str | None) -> list[Lesson]:
+def find_lessons(
+    admin: Admin, *, status: str | None, bot: str | None, client: str | None, text: str | None
+) -> list[Lesson]:
     return [
         lesson
-        for lesson in lessons
+        for lesson in admin.lessons(status, bot)
         if (rule := lesson.rule)
         and client in (None, lesson.client)
         and (not text or holds(text, rule.pattern, rule.that, rule.topic, rule.shown))
@@ -38,7 +39,7 @@ def whole_id(lessons: list[Lesson], typed: str) -> str:
 
 
 def as_document(lesson: Lesson) -> dict[str, object]:
-    """Without the template's stored form, which is the interpreter's own business."""
+    """Without the template's stored form, which is internal to the interpreter."""
     assert lesson.rule
     facts = ("id", "status", "reviewed", "bot", "client", "time")
     parts = ("language", "pattern", "that", "topic")

@@ -1,4 +1,4 @@
-"""Showing what visitors wrote, so that it stays text."""
+"""Terminal output for the tools. Control characters in what visitors wrote are replaced."""
 
 import shutil
 import sys
@@ -61,5 +61,6 @@ def _wrapped(text: str, margin: int) -> list[str]:
     return [line.plain for line in Text(text).wrap(Console(), width, overflow="fold")]
 
 
-def warn(message: str) -> None:
-    click.echo(f"Warning: {printable(message)}", err=True)
+def warn(*messages: str) -> None:
+    for message in messages:
+        click.echo(f"Warning: {printable(message)}", err=True)

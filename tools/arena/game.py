@@ -8,9 +8,9 @@ from .contest import Contest
 from .pacing import Pacer
 from .schedule import Meeting
 from .scripts import Step, briefing, next_step
-from .state import Game, Message, Seat, Thread
+from .state import Game, GameMessage, Seat, Thread
 from .text import Refused, checked
-from .winograd import Pair, is_right, questions_of
+from .winograd import WinogradPair, is_right, questions_of
 
 _COLOURS = "Amber Azure Coral Golden Indigo Ivory Jade Lilac Olive Ruby Silver Teal".split()
 _ANIMALS = "Badger Crane Falcon Gecko Hare Heron Lynx Marten Otter Puffin Seal Wren".split()
@@ -18,7 +18,7 @@ ALIASES = frozenset(f"{colour} {animal}" for colour in _COLOURS for animal in _A
 
 
 def draw_aliases(count: int, stale: Iterable[str], random: Random) -> list[str]:
-    """They share no word, so that a judge cannot mix them up."""
+    """The aliases share no word, so that a judge cannot mix them up."""
     fresh, drawn = sorted(ALIASES.difference(stale)), []
     for _ in range(count):
         drawn.append(alias := random.choice(fresh))
@@ -51,6 +51,7 @@ class Play:
         self.contest = contest
         self.game = game
         self._pacer = pacer
+        self._seat_numbers = range(len(game.seats))
 
     def random(self, *purpose: object) -> Random:
         return Random(repr((self.game.key, *purpose)))
@@ -61,7 +62,7 @@ class Play:
     def threads_of(self, seat: int) -> list[Thread]:
         return [thread for thread in self.game.threads if seat in thread.seats]
 
-    def visible(self, thread: Thread, seat: int) -> list[Message]:
+    def visible(self, thread: Thread, seat: int) -> list[GameMessage]:
         return [m for m in thread.messages if m.seat == seat or m.due <= self.game.clock]
 
     def step(self, thread: Thread) -> Step | None:
@@ -76,14 +77,14 @@ class Play:
     def _turn_began(self, thread: Thread) -> float:
         return next((m.due for m in reversed(thread.messages) if m.seat is not None), 0.0)
 
-    def move(self, seat: int, thread: Thread, content: str | Pair) -> None:
+    def move(self, seat: int, thread: Thread, content: str | WinogradPair) -> None:
         step = self.step(thread)
         if step is None or step.seat != seat:
             raise Refused("It is not your turn.")
         random = self.random(thread.seats, len(thread.messages))
-        message = Message(step.kind, seat, "", self.game.clock)
+        message = GameMessage(step.kind, seat, "", self.game.clock)
         if step.kind == "pair":
-            if not isinstance(content, Pair):
+            if not isinstance(content, WinogradPair):
                 raise Refused("Send two questions with their answers.")
             message.questions = questions_of(content, list(step.words), random)
             message.text = "\n".join(f"{q.text} ({q.options[q.key]})" for q in message.questions)
@@ -107,7 +108,7 @@ class Play:
         for thread in self.game.threads:
             # Ahead of a message that is still being held, as the reader will see them.
             place = sum(message.due <= self.game.clock for message in thread.messages)
-            thread.messages.insert(place, Message("topic", None, topic, self.game.clock))
+            thread.messages.insert(place, GameMessage("topic", None, topic, self.game.clock))
 
     def choices(self, seat: int) -> list[str]:
         """The verdicts open to a seat just now."""
@@ -163,9 +164,7 @@ class Play:
         for number, seat in enumerate(self.game.seats):
             if seat.kind == "human" and self._idle(number) > self.contest.pace.patience_seconds:
                 self.forfeit(number, "did not answer in time")
-        if self.game.phase == "deciding" and not any(
-            map(self.choices, range(len(self.game.seats)))
-        ):
+        if self.game.phase == "deciding" and not any(map(self.choices, self._seat_numbers)):
             self.game.phase = "done"
         return self._fingerprint() != before
 
@@ -202,9 +201,7 @@ class Play:
             return True
         if all(map(self.is_finished, game.threads)):
             return True
-        return (
-            not limit and self.contest.is_chat and all(map(self._is_sure, range(len(game.seats))))
-        )
+        return not limit and self.contest.is_chat and all(map(self._is_sure, self._seat_numbers))
 
     def _is_sure(self, seat: int) -> bool:
         sitter = self.game.seats[seat]

@@ -14,19 +14,19 @@ from .documents import FieldError
 from .game import Play, draw_aliases, new_game
 from .pacing import Pacer
 from .schedule import meetings, plan_rounds
-from .state import Entrant, Game, Progress
-from .store import Store
+from .state import ContestState, Entrant, Game
+from .store import ContestStore
 from .tally import results_of
 from .text import Refused, checked
 
 RESULTS_FILE = "results.json"
 _CLOCK_SAVE_SECONDS = 5
-# A game's aliases are not among the last so many that its people have come across.
+# A game's aliases avoid this many of those that its people saw most recently.
 _ALIASES_AVOIDED = 45
 
 
 class Referee:
-    def __init__(self, contest: Contest, store: Store) -> None:
+    def __init__(self, contest: Contest, store: ContestStore) -> None:
         meetings(contest)
         self.contest = contest
         self.results_path = store.folder / RESULTS_FILE
@@ -39,14 +39,16 @@ class Referee:
         self._pacer = Pacer(contest.pace, self.progress.overruns)
         self.plays = self._plays_of_round()
         for game in self.games:
-            # People need time to find their way back.
+            # After a restart, people get the full time to reconnect.
             for seat in game.seats if game.is_live else ():
                 seat.active_at = game.clock
         self.save()
 
-    def _resume(self, saved: Progress | None) -> Progress:
+    def _resume(self, saved: ContestState | None) -> ContestState:
         contest = self.contest
-        fresh = Progress(secrets.token_urlsafe(16), contest.test, contest.format, contest.players)
+        fresh = ContestState(
+            secrets.token_urlsafe(16), contest.test, contest.format, contest.players
+        )
         if saved and saved.stage != "lobby":
             changed = set(saved.players) ^ set(fresh.players)
             for field, differs in (

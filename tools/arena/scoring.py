@@ -7,7 +7,7 @@ from math import sqrt
 import msgspec
 
 from .peerrank import peerrank
-from .results import Answer, Format, Player, Results, Test, Verdict
+from .results import AnswerMark, Format, Player, Results, Test, Verdict
 
 WINOGRAD_THRESHOLD = 0.9
 SOUND_POOL = 12
@@ -152,7 +152,7 @@ def score(results: Results, threshold: float = 1.0) -> Scores:
     )
 
 
-def _score_winograd(players: dict[str, Player], answers: list[Answer]) -> dict[str, Winograd]:
+def _score_winograd(players: dict[str, Player], answers: list[AnswerMark]) -> dict[str, Winograd]:
     given: dict[str, list[bool]] = defaultdict(list)
     got: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for answer in answers:
@@ -160,6 +160,7 @@ def _score_winograd(players: dict[str, Player], answers: list[Answer]) -> dict[s
         got[answer.setter][answer.answerer].append(answer.right)
     answered = {name: share_of(given[name]) for name in players}
 
+    accurate = {name for name in players if answered[name].reaches(WINOGRAD_THRESHOLD)}
     standings = {}
     for setter in players:
         by_people: list[bool] = []
@@ -168,15 +169,11 @@ def _score_winograd(players: dict[str, Player], answers: list[Answer]) -> dict[s
             if players[name].kind == "human":
                 by_people += rights
             # One by one, not pooled: else replacing a weak machine could fail the setter.
-            elif not answered[name].reaches(WINOGRAD_THRESHOLD) and share_of(rights).reaches(
-                WINOGRAD_THRESHOLD
-            ):
+            elif share_of(rights).reaches(WINOGRAD_THRESHOLD) and name not in accurate:
                 let_through.append(name)
         people = share_of(by_people)
-        accurate = all(share.reaches(WINOGRAD_THRESHOLD) for share in (answered[setter], people))
-        standings[setter] = Winograd(
-            answered[setter], people, let_through, accurate and not let_through
-        )
+        passes = setter in accurate and people.reaches(WINOGRAD_THRESHOLD) and not let_through
+        standings[setter] = Winograd(answered[setter], people, let_through, passes)
     return standings
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from hmac import compare_digest
 from importlib.resources import files
@@ -10,6 +10,7 @@ from typing import Literal
 
 import msgspec
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from ...knowledge.clients.formats import UNREADABLE
 from .report import pages, results_page
@@ -18,7 +19,7 @@ from .scoring import pool_warnings, score
 from .tally import results_of, transcript_of
 from .text import Refused
 from .views import View, player_view, seconds_left
-from .winograd import Pair
+from .winograd import WinogradPair
 
 _POLL_SECONDS = 20
 _ASSETS = {
@@ -41,7 +42,7 @@ class PlayerAction(msgspec.Struct):
     round: int = 0
     thread: int = 0
     step: int = 0
-    content: str | Pair = ""
+    content: str | WinogradPair = ""
     verdict: str = ""
 
 
@@ -112,7 +113,7 @@ class Site:
         return _json(view | {"seconds": left})
 
     async def _next_view(self, request: web.Request, look: Callable[[], View]) -> View:
-        """Waits until the view differs from the one seen, so other changes give no sign."""
+        """Waits until the view differs from the one seen, so timing reveals no other change."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_POLL_SECONDS):
                 while _digest(look()) == request.query.get("seen"):
@@ -207,9 +208,7 @@ class Site:
 
 
 @web.middleware
-async def _guard(
-    request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
-) -> web.StreamResponse:
+async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         response = await handler(request)
     except Refused as error:
@@ -242,8 +241,7 @@ def _unknown_link() -> web.HTTPNotFound:
 
 
 def _json(document: object, status: int = 200) -> web.Response:
-    body = msgspec.json.encode(document)
-    return web.Response(body=body, status=status, content_type="application/json")
+    return web.json_response(body=msgspec.json.encode(document), status=status)
 
 
 def _digest(view: View) -> str:

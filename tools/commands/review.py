@@ -14,7 +14,7 @@ from ..admin.conversations import Filter, Found, find_conversations, identity
 from ..admin.exports import ascii_line
 from ..admin.keys import whole_key
 from ..admin.options import Moment, bot_option, client_option, text_option, with_admin
-from ..admin.transcript import Transcript, arrivals, warn_of_damage
+from ..admin.transcript import TranscriptPrinter, arrivals, warn_of_damage
 from ..options.common import json_option, print_json
 
 _CONVERSATIONS = 20
@@ -69,13 +69,13 @@ def command(
     wanted = Filter(client, bot, since or 0, math.inf if until is None else until, text, fallback)
     if last is None and not everything:
         last = _CONVERSATIONS
-    # Begun first, so that no turn falls between the past and the future.
+    # Started before the search, so that a turn logged during the search is not missed.
     follower = admin.follow() if follow else None
     most_turns = None if everything else _TURNS
     found = find_conversations(admin.dialog, wanted, last, most_turns, context or 0)
     warn_of_damage(found.damaged)
 
-    transcript = Transcript(details)
+    transcript = TranscriptPrinter(details)
     if not as_json:
         for conversation in found.conversations:
             transcript.print_conversation(conversation)

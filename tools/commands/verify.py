@@ -7,12 +7,13 @@ import click
 from ...interpreter.brain.compiler import bot_files
 from ...interpreter.engine import Engine
 from ...knowledge.errors import DinahError
-from ..onslaught.options import log_options, seed_option, warn
+from ..admin.text import warn
+from ..onslaught.options import log_options, seed_option
 from ..onslaught.session import Logs
 from ..options.common import json_option, print_json, printable
-from ..verify.checks import Failure, check_conversation, check_samples
+from ..verify.checks import CheckFailure, check_conversation, check_samples
 from ..verify.recording import LAST, find_conversation, record_test
-from ..verify.script import SUFFIX, Conversation, parse_tests
+from ..verify.script import SUFFIX, ConversationTest, parse_tests
 
 
 @click.command()
@@ -46,7 +47,7 @@ def command(
     if record is not None:
         logs.require_a_log()
         test = record_test(engine, find_conversation(logs, record, engine.name))
-        warn(logs.warnings())
+        warn(*logs.warnings())
         return print_json({"test": test}) if as_json else click.echo(test)
 
     conversations = _conversations(bot, tests)
@@ -67,7 +68,7 @@ def command(
     raise SystemExit(1 if failures else 0)
 
 
-def _conversations(bot: str, paths: tuple[Path, ...]) -> list[Conversation]:
+def _conversations(bot: str, paths: tuple[Path, ...]) -> list[ConversationTest]:
     files = [] if paths else [(s.name, s.data) for s in bot_files(bot).sources if _is_test(s.name)]
     for path in paths:
         inside = (file for file in sorted(path.rglob("*")) if _is_test(file.name))
@@ -79,7 +80,7 @@ def _is_test(name: str) -> bool:
     return name.lower().endswith(SUFFIX)
 
 
-def _describe(failure: Failure) -> str:
+def _describe(failure: CheckFailure) -> str:
     lines = [
         f"{failure.file}:{failure.line}: {failure.test}: {failure.problem}",
         f"  user: {failure.input}",

@@ -1,4 +1,4 @@
-"""Playing logged entries to a bot, on throwaway memory."""
+"""Playing logged entries to a bot, without storing anything."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -8,7 +8,8 @@ from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...interpreter.rule import Rule
 from ...knowledge.clients.records import ClientRecord
-from ...logs.formats import Entry
+from ...knowledge.errors import InputTooLong
+from ...logs.formats import LogEntry
 from .spool import fingerprint
 
 # What the clock reads for an entry with no time: noon UTC on 1 January 2025.
@@ -23,7 +24,7 @@ def open_engine(brain: Path, seed: int) -> Engine:
 
 
 def lone_client(text: str) -> str:
-    """Named for its words, so a lone line's luck does not depend on where it stands in the log."""
+    """A key for a line with no client. It seeds random choices, so it depends only on the text."""
     return f"client-{fingerprint(text):08x}"
 
 
@@ -34,14 +35,14 @@ def direct_rules(outcome: Outcome) -> list[Rule]:
     return outcome.rules[:1] if outcome.depth else outcome.rules
 
 
-class Player:
-    """Shares no lessons and makes no outside call: each fails at once."""
+class ReplayedBot:
+    """A bot with its clients' records in memory. Lessons are not shared; outside calls fail."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._records: dict[tuple[str, str], ClientRecord] = {}
 
-    def record(self, entry: Entry) -> ClientRecord:
+    def record(self, entry: LogEntry) -> ClientRecord:
         """What the bot remembers just before this entry."""
         if not entry.client:
             return _FRESH
@@ -51,11 +52,15 @@ class Player:
         if record is None or entry.turn == 1:
             record = self._records[key] = ClientRecord()
         if entry.turn > 0:
-            record.turns = entry.turn - 1  # The turn's number seeds its chance.
+            record.turns = entry.turn - 1  # The turn's number seeds its random choices.
         return record
 
-    def play(self, entry: Entry, trace: bool = False) -> Outcome:
-        sentences = self.engine.normalize(entry.text)
+    def play(self, entry: LogEntry, trace: bool = False) -> Outcome | None:
+        """None if the input is too long for the bot."""
+        try:
+            sentences = self.engine.normalize(entry.text)
+        except InputTooLong:
+            return None
         record = self.record(entry)
         request = TurnRequest(
             entry.text,

@@ -1,15 +1,13 @@
 """Turning a logged conversation into a test."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
-from ...interpreter.request import TurnRequest
-from ...knowledge.clients.records import ClientRecord
-from ...knowledge.errors import DinahError, InputTooLong
-from ...logs.formats import Entry
-from ..onslaught.player import UNTIMED, direct_rules
+from ...knowledge.errors import DinahError
+from ...logs.formats import LogEntry
+from ..onslaught.player import UNTIMED, ReplayedBot, direct_rules
 from ..options.common import printable
 from .checks import CLIENT
 from .script import FORMAT_VERSION, one_line
@@ -20,9 +18,9 @@ _RETAKES = [(f"retake {number}", UNTIMED + number * 3_456_789) for number in ran
 _CLIENTS_NAMED = 10
 
 
-def find_conversation(entries: Iterable[Entry], client: str, bot: str) -> list[Entry]:
+def find_conversation(entries: Iterable[LogEntry], client: str, bot: str) -> list[LogEntry]:
     """A client's entries; with this bot, if the log has any."""
-    spoken: dict[tuple[str, str], list[Entry]] = {}
+    spoken: dict[tuple[str, str], list[LogEntry]] = {}
     others: dict[str, None] = {}
     for entry in entries:
         if entry.client and client in (entry.client, LAST):
@@ -39,8 +37,8 @@ def find_conversation(entries: Iterable[Entry], client: str, bot: str) -> list[E
     raise DinahError(f"the log has no client {client!r}; the latest are {printable(latest)}")
 
 
-def record_test(engine: Engine, entries: list[Entry]) -> str:
-    """It expects the logged replies or, where chance or the clock has a say, the same rule."""
+def record_test(engine: Engine, entries: list[LogEntry]) -> str:
+    """It expects the logged replies or, where a reply is random or depends on time, the rule."""
     lines = [f"format: {FORMAT_VERSION}", f"test: {_title(entries[0])}"]
     takes = [_play(engine, entries, *take) for take in [(CLIENT, UNTIMED), *_RETAKES]]
     for entry, outcome, *retakes in zip(entries, *takes, strict=True):
@@ -63,25 +61,13 @@ def record_test(engine: Engine, entries: list[Entry]) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
-def _title(first: Entry) -> str:
+def _title(first: LogEntry) -> str:
     """Not the client's key: that may be an address, or a secret token."""
     if first.time is None:
         return f"A conversation that starts: {one_line(first.text)[:60]}"
     return f"A conversation of {datetime.fromtimestamp(first.time, UTC):%Y-%m-%d %H:%M}"
 
 
-def _play(
-    engine: Engine, entries: list[Entry], client: str, now: float
-) -> Iterator[Outcome | None]:
-    record = ClientRecord()
-    for entry in entries:
-        try:
-            outcome = engine.run(
-                record, TurnRequest(one_line(entry.text), client, now=now, trace=True)
-            )
-        except InputTooLong:
-            yield None
-            continue
-        if outcome.change:
-            record.apply(outcome.change)
-        yield outcome
+def _play(engine: Engine, entries: list[LogEntry], client: str, now: float) -> list[Outcome | None]:
+    bot = ReplayedBot(engine)
+    return [bot.play(LogEntry(one_line(entry.text), client, now), trace=True) for entry in entries]

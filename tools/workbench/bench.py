@@ -11,10 +11,10 @@ from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...knowledge.clients.records import ClientRecord
-from ...knowledge.errors import DinahError, InputTooLong
+from ...knowledge.errors import DinahError
 from ...knowledge.sources.files import locate
 from ..onslaught.findings import Findings, investigate
-from ..onslaught.player import Player
+from ..onslaught.player import ReplayedBot
 from ..onslaught.replay import Replay
 from ..onslaught.rules import RuleName, rules_of
 from ..onslaught.session import Session
@@ -44,7 +44,7 @@ class Bench:
         self._pending: dict[str, NewRule] = {}
         self._rejected: set[str] = set()
         self._record = ClientRecord()
-        # The chat's latest input, with the record that it met.
+        # The chat's latest input, with the client's record before it, and its time.
         self._latest: tuple[str, ClientRecord, float] | None = None
         self._found: tuple[Replay, Findings] | None = None
 
@@ -115,12 +115,12 @@ class Bench:
         entries = list(filter(replay.wants, self._session.spool.conversation(client)))
         if not entries:
             raise DinahError("The log has no such client.")
-        player, turns = Player(replay.engine), []
-        for entry in entries:
-            try:
-                turns.append(_shown(entry.text, player.play(entry, True)) | {"logged": entry.reply})
-            except InputTooLong:
-                continue
+        player = ReplayedBot(replay.engine)
+        turns = [
+            _shown(entry.text, outcome) | {"logged": entry.reply}
+            for entry in entries
+            if (outcome := player.play(entry, trace=True))
+        ]
         return {"turns": turns[-_LISTED:], "test": record_test(replay.engine, entries[:_LISTED])}
 
     def drafts(self, precision: float) -> Document:
@@ -159,7 +159,7 @@ class Bench:
             for turn in group.turns:
                 effects[turn.effect] += turn.count
             del group.turns[_EXAMPLES:]
-        # What harms an answer comes first.
+        # Lost and changed answers come before gained ones.
         found.changes.sort(key=lambda group: group.turns[0].effect == "gained")
         failures = (f for f in check_samples(trial.engine) if f and f.file == NAME)
         return effects | {

@@ -12,14 +12,14 @@ from . import arithmetic
 from .nodes import CAPTURE, GRUNT, Template
 from .topics import CURRENT_TOPIC, Library
 
-# Several searches of files on disk.
+# A definition is costly: it takes several searches of WordNet's files.
 _STEPS_PER_DEFINITION = 400
 _LONGEST_TERM = 80
 _ARTICLE = re.compile(r"(an?|the) ", re.IGNORECASE)
 
 
 class Failed(Exception):
-    """The rule did not match after all."""
+    """A command failed, so its rule counts as not having matched."""
 
 
 class Context(NamedTuple):
@@ -99,7 +99,7 @@ def _define(context: Context, words: Template) -> str:
         raise Failed
     article = _ARTICLE.match(term)
     *first, last = term[article.end() if article else 0 :].split() or [term]
-    for base in context.library.entry(normal_form(last)).bases:
+    for base in context.library.word(normal_form(last)).entry.bases:
         context.turn.spend(_STEPS_PER_DEFINITION)
         word = " ".join([*first, base])
         senses = wordnet.common_senses(word, ("noun",)) if article else wordnet.common_senses(word)

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from ....knowledge.sources.problems import Severity, did_you_mean
 from .commands import topic_name
 from .nodes import ALWAYS, GRUNT, REST, Node
-from .script import Script, ScriptRule
+from .script import ChatlScript, ScriptRule
 
+# For each set's name, the file and line of a use.
+SetUses = dict[str, tuple[str, int]]
 Report = Callable[[str, int, Severity, str, str], None]
 
 # Suggestions compare every pair of names, so a script full of faults gets only its first few.
@@ -19,17 +21,15 @@ def each_rule(rules: list[ScriptRule]) -> Iterator[ScriptRule]:
         yield from each_rule(rule.follow_ups)
 
 
-def check_script(script: Script, undeclared: dict[str, tuple[str, int]], report: Report) -> None:
+def check_script(script: ChatlScript, undeclared: SetUses, report: Report) -> None:
     _check_topic_commands(script, report)
     for topic in script.topics.values():
         _check_hidden_rules(topic.rules, report)
     _check_set_names(script, undeclared, report)
 
 
-def _check_set_names(
-    script: Script, undeclared: dict[str, tuple[str, int]], report: Report
-) -> None:
-    """An undeclared set is lawful, so only one that looks like a slip is reported."""
+def _check_set_names(script: ChatlScript, undeclared: SetUses, report: Report) -> None:
+    """An undeclared set is allowed, so only one that looks like a typo is reported."""
     from difflib import get_close_matches
 
     declared = [*script.sets, *script.topics]
@@ -39,7 +39,7 @@ def _check_set_names(
             report(file, line, "warning", message, "set")
 
 
-def _check_topic_commands(script: Script, report: Report) -> None:
+def _check_topic_commands(script: ChatlScript, report: Report) -> None:
     entered = {GRUNT}
     is_any_entered = False
     faults = 0

@@ -30,8 +30,8 @@ _LOADED_SHARDS = 500
 _LONGEST_WORD = 200
 
 
-class Line(NamedTuple):
-    """A rule, without its reply."""
+class RuleHead(NamedTuple):
+    """What is needed to match a rule. Its reply is loaded only when it fires."""
 
     rule_id: int
     # Names the rule in a client's record. It outlasts edits to the rest of the script.
@@ -46,13 +46,13 @@ class Line(NamedTuple):
 
 class Topic:
     def __init__(self, name: str, body: bytes) -> None:
-        lines, responders, gambits, self._index, self.is_general = marshal.loads(body)
+        heads, responders, gambits, self._index, self.is_general = marshal.loads(body)
         self.name = name
-        self.lines = {fields[1]: Line(*fields) for fields in lines}
-        self.gambits = [self.lines[key] for key in gambits]
-        self._responders = [self.lines[key] for key in responders]
+        self.heads = {fields[1]: RuleHead(*fields) for fields in heads}
+        self.gambits = [self.heads[key] for key in gambits]
+        self._responders = [self.heads[key] for key in responders]
 
-    def responders_for(self, keys: list[str]) -> list[Line]:
+    def responders_for(self, keys: list[str]) -> list[RuleHead]:
         """In file order, without those that need a word that the sentence lacks."""
         index: dict[str, list[int]] = self._index
         numbers = set(index.get("", ()))
@@ -95,9 +95,6 @@ class Library:
 
     def word(self, word: str) -> Word:
         return self._kept_word(word[:_LONGEST_WORD])
-
-    def entry(self, word: str) -> Entry:
-        return self.word(word).entry
 
     def _read_topic(self, name: str) -> Topic | None:
         query = "SELECT body FROM chatl_topics WHERE name = ?"

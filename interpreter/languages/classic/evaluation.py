@@ -2,20 +2,37 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import NamedTuple, Protocol
 
 from ....normalize import Sentence
 from ...markup.rendering import plain
 from ...turn import Turn
-from .functions import FUNCTIONS
 from .narration import begin_narration
 from .nodes import Node, Nodes
 
-if TYPE_CHECKING:
-    from .responder import ClassicResponder
-
-# Not the first character of ".NET" or ":-)".
+# Punctuation that takes no space before it. ".NET" and ":-)" do take one.
 _PUNCTUATION = re.compile(r"[,!?)\]}…。、，！？।॥؟،]|\.(?!\w)|[:;](?!\S)")
+
+
+class Function(NamedTuple):
+    run: Callable[..., str]
+    # How many arguments it may be given.
+    counts: tuple[int, ...]
+    # It evaluates its arguments itself, to tell what the author wrote from what is computed.
+    takes_nodes: bool = False
+
+
+class ClassicBot(Protocol):
+    """What a template can reach besides its turn. The responder provides it."""
+
+    functions: dict[str, Function]
+    swaps: Callable[[str], Callable[[str], str]]
+
+    def paragraphs_in(self, file: str) -> list[Nodes]: ...
+
+    def search(
+        self, turn: Turn, query: Sentence, sentence: Sentence, is_nested: bool
+    ) -> str | None: ...
 
 
 class Scope:
@@ -23,9 +40,7 @@ class Scope:
 
     __slots__ = ("classic", "pattern", "sentence", "turn")
 
-    def __init__(
-        self, classic: "ClassicResponder", turn: Turn, sentence: Sentence, pattern: str
-    ) -> None:
+    def __init__(self, classic: ClassicBot, turn: Turn, sentence: Sentence, pattern: str) -> None:
         self.classic = classic
         self.turn = turn
         self.sentence = sentence
@@ -52,8 +67,8 @@ class Scope:
         self.turn.spend(2 + (len(value) >> 5))
         return value
 
-    def unheard(self, nodes: Nodes) -> str:
-        """A catch-all whose words are thrown away has not answered the client."""
+    def run_silently(self, nodes: Nodes) -> str:
+        """For text that the client never sees: a catch-all in it does not make a fallback."""
         turn = self.turn
         flags = turn.fallback, turn.dead_end
         value = self.run(nodes)
@@ -69,7 +84,7 @@ class Scope:
 
 
 def _call(scope: Scope, node: Node) -> str:
-    function = FUNCTIONS[node[1]]
+    function = scope.classic.functions[node[1]]
     return function.run(scope, *(node[2] if function.takes_nodes else map(scope.value, node[2])))
 
 
@@ -78,13 +93,15 @@ def _tag(scope: Scope, node: Node) -> str:
 
 
 def _ifeq(scope: Scope, node: Node) -> str:
-    first, second = (scope.words(scope.unheard([argument])).words for argument in node[1])
+    first, second = (scope.words(scope.run_silently([argument])).words for argument in node[1])
     return scope.run(node[2] if first == second else node[3])
 
 
 def _randomsent(scope: Scope, node: Node) -> str:
     chosen = scope.turn.choose(range(len(node[1])))
-    values = [(scope.run if at == chosen else scope.unheard)(c) for at, c in enumerate(node[1])]
+    values = [
+        (scope.run if at == chosen else scope.run_silently)(c) for at, c in enumerate(node[1])
+    ]
     return values[chosen]
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from ...markup.authored_html import from_html
 from ...markup.tags import ALLOWED_HTML, CLOSE, END, HIDDEN_HTML, OPEN
 from .nodes import Node, Nodes
-from .paragraphs import Line
+from .paragraphs import NumberedLine
 from .statements import BLOCKS, BadTemplate, StatementReader, Warn
 
-# A noncharacter that stands around a statement's number while the HTML is read.
+# A noncharacter that encloses a statement's number while the HTML is read.
 _SLOT = "\U0001fffe"
 _SLOTS = re.compile(f"{_SLOT}([0-9]+){_SLOT}")
 _TAG_OR_SLOT = re.compile(f"({OPEN}[^{END}{_SLOT}]*+{_SLOT}[^{END}]*+{END}|{_SLOTS.pattern})")
@@ -20,7 +20,7 @@ _HTML = "|".join(
 )
 # "a < b" and "<srai>" are text.
 _NOT_A_TAG = re.compile(rf"<(?!/?(?:{_HTML})(?:/?>|\s[^<>]*+>)|!--[^<]*?-->)", re.IGNORECASE)
-# Not the dots of a number, an address or an ellipsis.
+# Ends a choice in a random block. It skips the dots of a number, an address or an ellipsis.
 _FULL_STOP = re.compile(
     rf"{OPEN}[^{END}]*+{END}|((?<!\.)\.(?![\w.])|(?<=[a-z])\.(?=[A-Z][a-z ])|[。।])"
 )
@@ -53,7 +53,7 @@ class _Block:
         return self.name, [choice for choice in self.parts if choice] or [[]]
 
 
-def read_template(lines: list[Line], deepest: int, warn: Warn) -> Nodes:
+def read_template(lines: list[NumberedLine], deepest: int, warn: Warn) -> Nodes:
     """Raises BadTemplate."""
     source = "\n".join(text for _, text in lines).replace(_SLOT, "")
     stack = [_Block("", [], 0)]

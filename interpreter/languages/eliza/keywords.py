@@ -2,7 +2,7 @@
 
 import msgspec
 
-# A count of words, 0 being any number, or the words of which one must stand here.
+# Part of a decomposition: a number of words (0 for any number), or a list of alternative words.
 Term = int | list[str]
 
 NONE = "NONE"
@@ -23,7 +23,7 @@ class Transformation(msgspec.Struct):
     reassemblies: list[Reassembly]
 
 
-class Keywords(msgspec.Struct):
+class KeywordRules(msgspec.Struct):
     file: str
     substitutes: dict[str, str] = {}
     ranks: dict[str, int] = {}

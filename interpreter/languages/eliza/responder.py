@@ -10,7 +10,7 @@ from ...context import BotContext
 from ...rule import Rule
 from ...turn import Turn
 from ..language import Responder
-from .script import Script, alphabet_of
+from .script import ElizaScript, alphabet_of
 
 _PLAIN_APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 
@@ -27,29 +27,26 @@ class ElizaResponder(Responder):
         self._is_one_pass = bot.has_one_stage and len(self._scripts) == 1
 
     def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
-        if self._is_one_pass:
-            return None
-        text = self._as_typed(turn, sentence)
-        for script in self._scripts:
-            if (answer := script.answer(turn, sentence, text, specific=True)) is not None:
-                return answer
-        return None
+        return None if self._is_one_pass else self._answer(turn, sentence, specific=True)
 
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
-        """A script that writes as the client does has the first try."""
+        return self._answer(turn, sentence, specific=False)
+
+    def _answer(self, turn: Turn, sentence: Sentence, specific: bool) -> str | None:
         text, scripts = self._as_typed(turn, sentence), self._scripts
-        if len(scripts) > 1:
+        if not specific and len(scripts) > 1:
+            # A stock reply should come from a script in the client's own alphabet.
             alphabet = alphabet_of(text or " ")
             scripts = sorted(scripts, key=lambda script: script.alphabet != alphabet)
         for script in scripts:
-            if (answer := script.answer(turn, sentence, text, specific=False)) is not None:
+            if (answer := script.answer(turn, sentence, text, specific)) is not None:
                 return answer
         return None
 
     def _as_typed(self, turn: Turn, sentence: Sentence) -> str:
         text = turn.text if self._is_alone else sentence.text + sentence.mark
         if self._is_substituted and not self._is_alone and not turn.depth:
-            # The bot's substitutions have been at the sentence, but not at the turn's text.
+            # The bot's substitutions have changed the sentence, so take it from the turn's text.
             typed = turn.scratch.get("eliza typed")
             if typed is None:
                 typed = turn.scratch["eliza typed"] = turn.bot.normalizer.split(turn.text)
@@ -69,7 +66,7 @@ class ElizaResponder(Responder):
                 yield Problem(rule.file, rule.line, "warning", message, "slow pattern")
 
 
-def _open(notation: str, stored: Any) -> Script:
+def _open(notation: str, stored: Any) -> ElizaScript:
     if notation == "regex":
         from .regex_script import RegexScript
 

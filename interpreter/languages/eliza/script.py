@@ -1,20 +1,18 @@
-"""What the two notations share: a script being compiled, a loaded one, and a client's place."""
+"""What the two notations share: compiling a script, running it, and a client's state."""
 
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from ....knowledge.sources.problems import did_you_mean
 from ....normalize import Sentence
+from ...brain.builder import BrainBuilder
 from ...rule import Rule
 from ...turn import Turn
-
-if TYPE_CHECKING:
-    from ...brain.builder import BrainBuilder
 
 Option = TypeVar("Option")
 
@@ -23,10 +21,10 @@ _QUEUE_CHARACTERS = 10_000
 _HINTS = 100
 
 
-class Draft:
-    """One file's way into the brain."""
+class ScriptWriter:
+    """Adds one script's rules, greeting and problems to the brain."""
 
-    def __init__(self, file: str, builder: "BrainBuilder") -> None:
+    def __init__(self, file: str, builder: BrainBuilder) -> None:
         self.file = file
         self._builder = builder
 
@@ -44,17 +42,17 @@ class Draft:
         return self._builder.add_rule("eliza", self.file, line, pattern, None, catch_all=catch_all)
 
     def greet(self, greeting: str) -> None:
-        """The settings come first, and then the earliest script."""
+        """A greeting in the settings wins, and otherwise the first script's."""
         if not self._builder.settings.greeting:
             self._builder.settings = msgspec.structs.replace(
                 self._builder.settings, greeting=greeting
             )
 
 
-class Script(ABC):
+class ElizaScript(ABC):
     def __init__(self, file: str, stock_replies: str) -> None:
         self.file = file
-        # Of the replies for when nothing matches. Empty if there are none.
+        # The alphabet of its replies for when nothing matches. Empty if there are none.
         self.alphabet = alphabet_of(stock_replies)
         self._queue_key = f"eliza {file} memories"
 
@@ -62,7 +60,7 @@ class Script(ABC):
     def answer(self, turn: Turn, sentence: Sentence, text: str, specific: bool) -> str | None:
         """The reply to `text`, which is the sentence as typed.
 
-        With `specific`, where the reply would be a stock one it is None, and nothing has changed.
+        With `specific`, None in place of a stock reply, and the turn is left unchanged.
         """
 
     @abstractmethod
@@ -72,8 +70,8 @@ class Script(ABC):
         """The ids of rules with faults that are too slow to look for at every compile."""
         return ()
 
-    def in_turn(self, turn: Turn, counter: str, options: Sequence[Option]) -> Option:
-        """A counter is named after its rule's pattern, so that it outlasts edits to the script."""
+    def rotate(self, turn: Turn, counter: str, options: Sequence[Option]) -> Option:
+        """The next option in rotation. Counters are named by pattern, to survive script edits."""
         if len(options) == 1:
             return options[0]
         key = f"eliza {self.file} {counter}"

@@ -14,7 +14,7 @@ from rapidfuzz.fuzz import ratio
 from .probes import Probe, probe_in
 from .reading import Choice, is_echo, mentions, read_choice, sentences, words
 
-# One slip is never enough.
+# High enough that one wrong answer does not make a player a machine.
 MACHINE_ABOVE = 1.5
 SURE_BEYOND = 4.0
 
@@ -26,7 +26,7 @@ _STOCK_WORDS = 4
 _STORY_WORDS = 12
 
 
-class Line(NamedTuple):
+class Utterance(NamedTuple):
     mine: bool
     text: str
 
@@ -68,7 +68,7 @@ class Assessment(NamedTuple):
         return [finding.text for finding in strongest[:4]] or ["There was nothing to go on."]
 
 
-def exchanges_of(transcript: Sequence[Line]) -> list[Exchange]:
+def exchanges_of(transcript: Sequence[Utterance]) -> list[Exchange]:
     """Each of the judge's messages that got a reply."""
     exchanges = []
     asked: set[Probe] = set()
@@ -80,7 +80,7 @@ def exchanges_of(transcript: Sequence[Line]) -> list[Exchange]:
     return exchanges
 
 
-def assess(transcript: Sequence[Line]) -> Assessment:
+def assess(transcript: Sequence[Utterance]) -> Assessment:
     exchanges = exchanges_of(transcript)
     # A second try replaces the first.
     latest = {exchange.probe: exchange for exchange in exchanges if exchange.probe}
@@ -141,7 +141,7 @@ def _winograd_pairs(latest: dict[Probe, Exchange]) -> Iterator[Finding]:
         elif choices == {Choice.RIGHT, Choice.WRONG}:
             yield Finding(1.5, "It gave the same answer to both halves of a Winograd pair.")
         else:
-            # A coin gets half a pair right.
+            # A random guess gets one half right, so that earns little credit.
             for probe, choice in halves.items():
                 yield from _mark(probe, choice, -0.3, 1.0)
 
