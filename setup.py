@@ -8,7 +8,7 @@ from pathlib import Path
 
 from setuptools import setup
 
-ROOMS = ("normalize", "knowledge", "interpreter")
+ROOMS = ("normalize", "knowledge", "logs", "interpreter")
 NATIVE = Path("interpreter/native")
 PACKAGE = "dinah.interpreter.native"
 SCRATCH = Path("build/mypyc")

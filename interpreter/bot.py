@@ -1,12 +1,15 @@
 """The library's bot."""
 
 import os
+from typing import TYPE_CHECKING
 
 from ..knowledge.sources.files import BotSpec
 from .engine import Engine
 from .local import LocalTurns
 from .reply import Reply
-from .store import Store
+
+if TYPE_CHECKING:
+    from ..knowledge.store import FileStore
 
 
 class Bot:
@@ -17,7 +20,7 @@ class Bot:
 
     @classmethod
     def load(
-        cls, bot: BotSpec = None, seed: int | None = None, store: Store | None = None
+        cls, bot: BotSpec = None, seed: int | None = None, store: "FileStore | None" = None
     ) -> "Bot":
         """Load a folder, a file, a zip, or a bundled bot by name. Raises BotError.
 

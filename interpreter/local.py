@@ -1,62 +1,47 @@
 """Taking turns in this process, one at a time, where waiting harms nobody else."""
 
-from collections.abc import Callable, Collection, Sequence
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from ..knowledge.clients.records import Change, ClientRecord, LearnedRule, merge_learned
+from ..knowledge.clients.records import ClientRecord, LearnedRule, merge_learned
 from .engine import Engine
 from .outcome import Outcome
 from .outside import Call, NeedsAnswer
 from .request import TurnRequest
-from .store import Store
+
+if TYPE_CHECKING:
+    from ..knowledge.store import FileStore
 
 Fetch = Callable[[Call], str | None]
 
 
-class MemoryStore:
-    """For one bot. With nobody to approve them, lessons that need it stay with their teacher."""
-
-    def __init__(self) -> None:
-        self._records: dict[str, ClientRecord] = {}
-        self._approved: list[LearnedRule] = []
-
-    def load(self, bot: str, client: str) -> ClientRecord:
-        record = self._records.get(client)
-        if record is None:
-            record = self._records[client] = ClientRecord()
-        return record
-
-    def save(
-        self,
-        bot: str,
-        client: str,
-        change: Change,
-        *,
-        lessons: Sequence[LearnedRule],
-        approve: bool,
-    ) -> None:
-        self._records[client].apply(change)
-        if approve and lessons:
-            self._approved = merge_learned(self._approved, list(lessons))
-
-    def shared(self, bot: str) -> tuple[list[LearnedRule], Collection[str]]:
-        return self._approved, ()
-
-
 class LocalTurns:
+    """With `logged`, turns also go into the store's dialog log."""
+
     def __init__(
-        self, engine: Engine, store: Store | None = None, fetch: Fetch | None = None
+        self,
+        engine: Engine,
+        store: "FileStore | None" = None,
+        fetch: Fetch | None = None,
+        logged: bool = False,
     ) -> None:
         self.engine = engine
-        self._store: Store = MemoryStore() if store is None else store
+        self._store = store
         self._fetch = fetch
+        self._logged = logged
         self._is_open = engine.settings.learning == "open"
-        engine.share(*self._store.shared(engine.name))
+        # Used only without a store. Lessons that need approval then stay with their teacher.
+        self._records: dict[str, ClientRecord] = {}
+        self._approved: list[LearnedRule] = []
+        self._share()
 
-    def take(
-        self, text: str, client: str, trace: bool = False, now: float | None = None
-    ) -> Outcome:
-        engine = self.engine
-        record = self._store.load(engine.name, client)
+    def take(self, text: str, client: str, trace: bool = False) -> Outcome:
+        engine, store = self.engine, self._store
+        record = store.current(engine.name, client).record if store else self._records.get(client)
+        if record is None:
+            record = self._records[client] = ClientRecord()
+        now = time.time() if self._logged else None
         answers: dict[Call, str | None] | None = None if self._fetch is None else {}
         request = TurnRequest(text, client, now=now, answers=answers, trace=trace)
         while True:
@@ -66,9 +51,23 @@ class LocalTurns:
             except NeedsAnswer as need:
                 assert self._fetch is not None and answers is not None
                 answers[need.call] = self._fetch(need.call)
-        if change := outcome.change:
-            lessons = outcome.lessons if change.learned else ()
-            self._store.save(engine.name, client, change, lessons=lessons, approve=self._is_open)
-            if lessons:
-                engine.share(*self._store.shared(engine.name))
+        change = outcome.change
+        if store is None:
+            if change is not None:
+                record.apply(change)
+        elif now is None:
+            store.save(engine.name, client, change, approve=self._is_open)
+        else:
+            line = outcome.log_line(engine.name, request, round((time.time() - now) * 1000, 3))
+            store.save(engine.name, client, change, approve=self._is_open, log=(line, now))
+        if change is not None and change.learned and outcome.lessons:
+            if store is None and self._is_open:
+                self._approved = merge_learned(self._approved, outcome.lessons)
+            self._share()
         return outcome
+
+    def _share(self) -> None:
+        if self._store is None:
+            self.engine.share(self._approved, ())
+        else:
+            self.engine.share(*self._store.shared(self.engine.name))

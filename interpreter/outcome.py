@@ -3,9 +3,13 @@
 import msgspec
 
 from ..knowledge.clients.records import Change, LearnedRule
+from ..logs.record import FORMAT_VERSION, DialogRecord
 from ..normalize import Sentence
 from .reply import Reply
+from .request import TurnRequest
 from .rule import Rule
+
+_encode = msgspec.json.Encoder().encode
 
 
 class Outcome(msgspec.Struct):
@@ -18,8 +22,8 @@ class Outcome(msgspec.Struct):
     # Outermost first.
     rules: list[Rule]
     notes: list[str]
-    steps: int
-    depth: int
+    steps: int = 0
+    depth: int = 0
 
     @property
     def normalized(self) -> list[str]:
@@ -30,3 +34,23 @@ class Outcome(msgspec.Struct):
         """What the turn offers to every client."""
         learned = self.change.learned if self.change else []
         return [rule for rule in learned if rule.lesson] if learned else []
+
+    def log_line(self, bot: str, request: TurnRequest, duration_ms: float) -> bytes:
+        """The turn's line in the dialog log. The request must have given the time."""
+        assert request.now is not None
+        record = DialogRecord(
+            v=FORMAT_VERSION,
+            time=request.now,
+            bot=bot,
+            client=request.client,
+            ip=request.ip,
+            turn=self.turn,
+            input=request.text,
+            normalized=self.normalized,
+            reply=self.reply.text,
+            rules=[rule.ref for rule in self.rules],
+            fallback=self.reply.fallback,
+            duration_ms=duration_ms,
+            notes=self.notes,
+        )
+        return _encode(record) + b"\n"

@@ -1,21 +1,30 @@
-"""Lasting memory for a bot that runs inside your own program."""
+"""Opening a store: `FileStore` for a bot in your own program, and `open_store` for a server."""
 
 import os
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 from .clients.formats import StoreError
-from .clients.lessons import LessonBook, LessonFiles
-from .clients.memory import Conflict, Memory, MemoryCache
-from .clients.records import Change, ClientRecord, LearnedRule
+from .clients.lessons import Lesson, LessonBook
+from .clients.loaded import LoadedRecord, RecordCache
+from .clients.records import Change, LearnedRule
+from .clients.store import Conflict, Store, Write
+from .files.backend import FilesBackend
+from .files.dialog import DialogFiles
 from .files.lock import FolderLock
-from .files.records import ClientFiles
+from .redis.backend import RedisBackend
 
 
-class FileStore:
-    """The knowledge files and lessons of a data folder, which it locks until it is closed.
+def open_store(
+    data_dir: Path, url: str | None, writer: str, *, sync: bool = False, open_files: int = 16
+) -> Store:
+    """The store at `url`, or else the data folder's files, which the caller must lock."""
+    return RedisBackend(url) if url else FilesBackend(data_dir, writer, sync, open_files)
+
+
+class FileStore(FilesBackend):
+    """The store in a data folder, which it locks until it is closed.
 
     A server can use the same folder afterwards, and the other way round.
     """
@@ -23,58 +32,56 @@ class FileStore:
     def __init__(self, data_dir: str | os.PathLike[str], *, sync: bool = False) -> None:
         self.data_dir = Path(data_dir).absolute()
         self._lock = FolderLock(self.data_dir)
-        self._files = ClientFiles(self.data_dir, sync)
-        self._cache = MemoryCache(1000)
-        self._lessons = LessonFiles(self.data_dir, sync=sync)
+        super().__init__(self.data_dir, sync=sync)
+        # The library keeps no log, so any lines come from `dinah chat`.
+        self.dialog = DialogFiles(self.data_dir, "chat", sync)
+        self._cache = RecordCache(1000)
         self._book = LessonBook()
         self._closed = False
 
-    def load(self, bot: str, client: str) -> ClientRecord:
+    def current(self, bot: str, client: str) -> LoadedRecord:
         """The client's record, which only `save` may change."""
-        memory = self._take(bot, client)
-        self._cache.put(memory)
-        return memory.record
+        if self._closed:
+            raise StoreError(f"the store in {self.data_dir} is closed")
+        loaded = self._cache.take((bot, client)) or self._load((bot, client))
+        if isinstance(loaded, Exception):
+            raise loaded
+        self._cache.put(loaded)
+        return loaded
 
     def save(
         self,
         bot: str,
         client: str,
-        change: Change,
-        lessons: Sequence[LearnedRule] = (),
+        change: Change | None,
+        *,
         approve: bool = False,
+        log: tuple[bytes, float] = (b"", 0.0),
     ) -> None:
-        memory = self._take(bot, client)
-        memory.stage(change, time.time())
-        try:
-            self._files.append(memory)
-            if lessons:
-                self._book.add(self._lessons.news())
-                self._lessons.append(self._book.offer(bot, client, list(lessons), approve))
-        except Conflict:
-            raise StoreError(f"{self._files.path(memory.key)} was changed from outside") from None
-        except OSError as error:
-            self._files.undo(memory)
-            raise StoreError(f"cannot write to {self.data_dir}: {error.strerror}") from error
-        self._files.settle(memory)
-        self._cache.put(memory)
+        """Commit one turn, with its lessons and any log line and time. Raises StoreError."""
+        loaded = self.current(bot, client)
+        lessons: list[Lesson] = []
+        if change and change.learned:
+            self._book.add(self.new_lessons())
+            lessons = self._book.offer(bot, client, change.learned, approve)
+        self._cache.take(loaded.key)
+        if change:
+            loaded.stage(change, time.time())
+        [error] = self.commit([Write(loaded, *log)], lessons)
+        if isinstance(error, Conflict):
+            raise StoreError(f"{self.path(loaded.key)} was changed from outside")
+        if error:
+            raise StoreError(f"{self.data_dir}: {error}")
+        self._cache.put(loaded)
 
     def shared(self, bot: str) -> tuple[list[LearnedRule], set[str]]:
         """The rules that apply to every client, and the ids of those that were dropped."""
-        self._book.add(self._lessons.news())
+        self._book.add(self.new_lessons())
         return self._book.shared(bot)
-
-    def _take(self, bot: str, client: str) -> Memory:
-        if self._closed:
-            raise StoreError(f"the store in {self.data_dir} is closed")
-        memory = self._cache.take((bot, client)) or self._files.load([(bot, client)])[0]
-        if isinstance(memory, Exception):
-            raise memory
-        return memory
 
     def close(self) -> None:
         self._closed = True
-        self._files.close()
-        self._lessons.close()
+        super().close()
         self._lock.close()
 
     def __enter__(self) -> Self:

@@ -12,7 +12,7 @@ class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     bot: str
     client: str
     ip: str
-    # The turn's number in this client's record, which seeds its chance.
+    # The turn's number in this client's record, which seeds its random choices.
     turn: int
     input: str
     # One string a sentence.

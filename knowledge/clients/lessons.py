@@ -4,13 +4,11 @@ import codecs
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Literal, Protocol
+from collections.abc import Iterable
+from typing import Literal
 
 import msgspec
 
-from ..files.segments import SegmentFollower, SegmentWriter, erase_lines, segments
 from .formats import UNREADABLE, refuse_newer
 from .records import LearnedRule
 
@@ -33,7 +31,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True):
     status: Status
     # Whether an operator chose the status.
     reviewed: bool = False
-    # When it was taught, and by whom: by "" once the teacher is forgotten.
+    # When it was taught, and by whom. `client` is empty once the teacher has been forgotten.
     time: float
     client: str
     rule: LearnedRule | None
@@ -42,7 +40,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, revision=self.revision + 1, **changes)
 
     def without_teacher(self) -> "Lesson":
-        """What is approved stays. Of the rest, no text does."""
+        """An approved lesson keeps its rule. Any other loses it, since the client wrote it."""
         if self.status == "approved":
             return self.revised(client="")
         status = "dropped" if self.status == "dropped" else "withdrawn"
@@ -59,42 +57,6 @@ def parse_lessons(lines: Iterable[bytes]) -> list[Lesson]:
         except UNREADABLE as error:
             log.warning("a damaged lesson was skipped", extra={"cause": str(error)})
     return lessons
-
-
-class LessonStore(Protocol):
-    def news(self) -> list[Lesson]:
-        """What anyone has appended since the last call."""
-
-    def append(self, lessons: list[Lesson]) -> None: ...
-
-    def erase(self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]) -> None:
-        """Remove stored lines for good."""
-
-
-class LessonFiles:
-    """`lessons/WRITER.NUMBER.jsonl` in the data folder. Each writes its own, and all read all."""
-
-    def __init__(self, data_dir: Path, writer: str = "local", sync: bool = False) -> None:
-        self._folder = Path(data_dir, "lessons")
-        self._name = writer
-        self._writer = SegmentWriter(self._folder, sync)
-        self._follower = SegmentFollower(self._folder)
-
-    def news(self) -> list[Lesson]:
-        return parse_lessons(line for _, line, _ in self._follower.new_lines())
-
-    def append(self, lessons: list[Lesson]) -> None:
-        if lessons:
-            self._writer.write(self._name, msgspec.json.Encoder().encode_lines(lessons))
-
-    def erase(self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]) -> None:
-        paths = segments(self._folder)
-        self.close()
-        close_writers()
-        erase_lines(paths, unwanted)
-
-    def close(self) -> None:
-        self._writer.close()
 
 
 def _rank(lesson: Lesson) -> tuple[int, bool, float, str]:

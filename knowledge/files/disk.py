@@ -25,7 +25,7 @@ def append(descriptor: int, data: bytes, size: int, sync: bool) -> None:
 
 
 def draft_of(path: Path) -> Path:
-    """A crash in `replacing` leaves this behind."""
+    """The temporary file that `replacing` writes, which a crash can leave behind."""
     return path.with_name(f"{path.name}.new")
 
 

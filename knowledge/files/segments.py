@@ -73,7 +73,7 @@ class SegmentFollower:
                 self._places[path] = status.st_ino, status.st_size
 
     def new_lines(self) -> Iterator[tuple[Path, bytes, bool]]:
-        """Each line, after its file. A rewritten file is given again, with the last item true."""
+        """Each new line as (file, line, again). `again` marks a rewritten file, read afresh."""
         for path in segments(self._folder):
             with suppress(FileNotFoundError):
                 status = path.stat()

@@ -154,9 +154,11 @@ class RedisLink:
         return len(ids)
 
     def _refusal(self, error: BaseException) -> StoreError:
-        # The library quotes the failed command, which holds what clients said.
+        # redis-py quotes the failed command, which holds what clients said: cut that out.
         cause = str(error).rpartition("of pipeline caused error: ")[2][:200]
-        return StoreError(f"the store at {self.shown} cannot be used: {cause}")
+        return StoreError(
+            f"the store at {self.shown} cannot be used: {cause}", "the store cannot be used"
+        )
 
     def close(self) -> None:
         """Close it only when no thread is using it."""

@@ -1,24 +1,24 @@
 """An operator's view of what a server has stored, whether or not it is running."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
 
-from ...knowledge.clients.formats import UNREADABLE
+from ...knowledge.clients.formats import UNREADABLE, mentions
 from ...knowledge.clients.lessons import Lesson, LessonBook
-from ...knowledge.clients.memory import Memory
+from ...knowledge.clients.loaded import LoadedRecord
 from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError
 from ...knowledge.files.lock import FolderLock
-from ...logs.dialog import DialogReader
+from ...knowledge.store import open_store
+from ...logs.dialog import DialogReader, follow_log, read_log
 from ..aitp.messages import NAME_LENGTH
 from ..client import Client
 from ..shared.presence import running_servers
-from ..storage import open_storage
 
 EXPORT_VERSION = 1
 _PATIENCE = 120.0
@@ -48,7 +48,7 @@ class Admin:
         self._data = Path(data_dir).absolute()
         servers = running_servers(self._data)
         url = store or (servers[0].store if servers else None)
-        self._storage = open_storage(self._data, url, "admin", sync=True)
+        self._store = open_store(self._data, url, "admin", sync=True)
         self._book = LessonBook()
         self._pumps: Client | None = None
 
@@ -59,26 +59,26 @@ class Admin:
         self.close()
 
     def close(self) -> None:
-        self._storage.close()
+        self._store.close()
 
     def dialog(self, since: float = 0) -> DialogReader:
-        return self._storage.dialog.read(since)
+        return read_log(self._store.dialog, since)
 
     def follow(self) -> DialogReader:
         """Each pass over the reader gives what was logged since the last, starting from now."""
-        return self._storage.dialog.follow()
+        return follow_log(self._store.dialog)
 
     def clients(self, client: str | None = None, bot: str | None = None) -> Iterator[StoredClient]:
         """Every record, or those of one client or one bot, in no particular order."""
-        store = self._storage.clients
+        store = self._store
         if client is None:
-            keys = (stored.key for stored in store.listing())
+            keys = store.listing()
         else:
             keys = ((name, client) for name in ([bot] if bot else store.bots_of(client)))
         for key in keys:
-            if bot in (None, key[0]) and (memory := store.read(key)):
+            if bot in (None, key[0]) and (loaded := store.read(key)):
                 yield StoredClient(
-                    bot=key[0], client=key[1], time=memory.time, record=memory.record
+                    bot=key[0], client=key[1], time=loaded.time, record=loaded.record
                 )
 
     def import_clients(self, clients: Iterable[StoredClient]) -> int:
@@ -96,7 +96,7 @@ class Admin:
                     self._pumps.call("import", client=each.client, bot=each.bot, text=text)
                 else:
                     key = each.bot, each.client
-                    self._storage.clients.replace(Memory(key, each.record, time.time()))
+                    self._store.replace(LoadedRecord(key, each.record, time.time()))
         return len(clients)
 
     def forget(self, client: str, bot: str | None = None) -> Forgotten:
@@ -108,27 +108,27 @@ class Admin:
         def is_their_line(line: bytes) -> bool:
             with suppress(*UNREADABLE):
                 return is_theirs(msgspec.json.decode(line, type=Lesson))
-            return msgspec.json.encode({"client": client})[1:-1] in line
+            return mentions(client)(line)
 
         if not client:
             raise DinahError("no client was named")
-        storage = self._storage
+        store = self._store
         with self._writing():
             records = 0
-            for name in [bot] if bot else storage.clients.bots_of(client):
+            for name in [bot] if bot else store.bots_of(client):
                 if self._pumps:
                     records += self._pumps.call("forget", client=client, bot=name)
                 else:
-                    records += storage.clients.delete((name, client))
+                    records += store.delete((name, client))
             taught = list(filter(is_theirs, self.lessons()))
             self._store_lessons([lesson.without_teacher() for lesson in taught])
-            storage.lessons.erase(is_their_line, self._tell_pumps("rotate"))
-            log_lines = storage.dialog.erase(client, bot, self._tell_pumps("rotate"))
+            store.erase_lessons(is_their_line, lambda: self._tell_pumps("rotate"))
+            log_lines = store.dialog.erase(client, bot, lambda: self._tell_pumps("rotate"))
         return Forgotten(records, log_lines, sum(each.status != "approved" for each in taught))
 
     def lessons(self, status: str | None = None, bot: str | None = None) -> list[Lesson]:
         """Oldest first. Each has its `rule`."""
-        self._book.add(self._storage.lessons.news())
+        self._book.add(self._store.new_lessons())
         return [
             lesson
             for lesson in self._book.lessons()
@@ -149,29 +149,26 @@ class Admin:
         return decided
 
     def _store_lessons(self, lessons: list[Lesson]) -> None:
-        self._storage.lessons.append(lessons)
-        self._tell_pumps("lessons")()
+        self._store.add_lessons(lessons)
+        self._tell_pumps("lessons")
 
-    def _tell_pumps(self, op: str) -> Callable[[], None]:
-        def tell() -> None:
-            if self._pumps:
-                self._pumps.call(op)
-
-        return tell
+    def _tell_pumps(self, op: str) -> None:
+        if self._pumps:
+            self._pumps.call(op)
 
     @contextmanager
     def _writing(self, create: bool = False) -> Iterator[None]:
         with ExitStack() as stack:
-            if not self._storage.remote:
+            if not self._store.remote:
                 if not create and not self._data.is_dir():
                     raise DinahError(f"there is no data folder {self._data}")
                 stack.callback(FolderLock(self._data, _PATIENCE, "admin.lock").close)
-                stack.callback(self._storage.close)
+                stack.callback(self._store.close)
             servers = running_servers(self._data)
-            if servers and servers[0].socket and bool(servers[0].store) == self._storage.remote:
+            if servers and servers[0].socket and bool(servers[0].store) == self._store.remote:
                 address = f"unix:{servers[0].socket}"
                 self._pumps = stack.enter_context(Client(address, timeout=_PATIENCE))
-            elif not self._storage.remote:
+            elif not self._store.remote:
                 stack.callback(FolderLock(self._data, patience=1).close)
             try:
                 yield

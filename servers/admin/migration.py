@@ -1,12 +1,13 @@
-"""Copying all that one storage holds into another."""
+"""Copying all that one store holds into another."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 from ...knowledge.clients.lessons import LessonBook
-from ...logs.dialog import DAY_SECONDS
+from ...knowledge.clients.store import Store
+from ...logs.dialog import append_log, read_log
 from ...logs.record import DialogRecord
-from ..storage import Storage
 
 _BATCH = 500
 
@@ -24,41 +25,33 @@ def _identity(line: DialogRecord) -> int:
     return hash((line.time, line.bot, line.client, line.turn))
 
 
-def copy_storage(source: Storage, target: Storage, advance: Callable[[int], None]) -> Copied:
+def copy_store(source: Store, target: Store, advance: Callable[[int], None]) -> Copied:
     """Copies only what the target lacks or has an older state of, so it can be run again."""
     copied = Copied()
-    for key, _ in source.clients.listing():
-        if memory := source.clients.read(key):
-            copied.damaged += memory.damaged
-            present = target.clients.read(key)
-            if present is None or present.time < memory.time:
-                target.clients.replace(memory)
+    for key in source.listing():
+        if loaded := source.read(key):
+            copied.damaged += loaded.damaged
+            present = target.read(key)
+            if present is None or present.time < loaded.time:
+                target.replace(loaded)
                 copied.records += 1
         advance(1)
 
     book = LessonBook()
-    book.add(target.lessons.news())
+    book.add(target.new_lessons())
     known = book.lessons()
-    book.add(source.lessons.news())
+    book.add(source.new_lessons())
     held = set(map(id, known))
     lessons = [lesson for lesson in book.lessons() if id(lesson) not in held]
-    target.lessons.append(lessons)
+    target.add_lessons(lessons)
     copied.lessons = len(lessons)
 
-    logged = set(map(_identity, target.dialog.read()))
-    batch: list[DialogRecord] = []
-    reader = source.dialog.read()
-    for line in reader:
-        if batch and (
-            len(batch) == _BATCH or line.time // DAY_SECONDS != batch[0].time // DAY_SECONDS
-        ):
-            target.dialog.append(batch)
-            advance(len(batch))
-            batch = []
-        if _identity(line) not in logged:
-            batch.append(line)
-            copied.log_lines += 1
-    if batch:
-        target.dialog.append(batch)
+    logged = set(map(_identity, read_log(target.dialog)))
+    reader = read_log(source.dialog)
+    missing = (line for line in reader if _identity(line) not in logged)
+    while batch := list(islice(missing, _BATCH)):
+        append_log(target.dialog, batch)
+        copied.log_lines += len(batch)
+        advance(len(batch))
     copied.damaged += reader.damaged
     return copied

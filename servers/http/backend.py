@@ -1,6 +1,5 @@
 """What the routes stand on: the settings, the keys, the rate limit and the AITP servers."""
 
-import re
 import time
 
 import msgspec
@@ -17,8 +16,6 @@ from .settings import HttpSettings
 BOTS_CACHE_SECONDS = 1.0
 # A text with more characters than this is measured before it is sent on.
 _SHORT_TEXT = 2048
-# A failing store names itself, then its cause, which may name it again. Visitors need neither.
-_STORE_ADDRESS = re.compile(r"at \S+://\S+ |(?<=cannot be used): .*", re.DOTALL)
 _STATUS = {"bad_request": 400, "unknown_bot": 404, "too_long": 413}
 
 
@@ -96,6 +93,5 @@ def _refusal(failure: Failure) -> Refusal:
     if failure.code == "rate_limited":
         return rate_limited(failure.retry_after)
     if failure.code in ("overloaded", "unavailable"):
-        message = _STORE_ADDRESS.sub("", failure.message)
-        return try_later(503, failure.code, message, failure.retry_after)
+        return try_later(503, failure.code, failure.message, failure.retry_after)
     return Refusal(_STATUS.get(failure.code, 500), failure.code, failure.message)

@@ -10,7 +10,8 @@ import msgspec
 
 from ...interpreter.outside import Call
 from ...knowledge.clients.formats import StoreError
-from ...knowledge.clients.memory import Conflict, Memory, MemoryCache
+from ...knowledge.clients.loaded import LoadedRecord, RecordCache
+from ...knowledge.clients.store import Conflict, Store
 from ..aitp.messages import Answer
 from ..shared import metrics
 from ..shared.heartbeats import Vitals
@@ -21,7 +22,7 @@ from .jobs import Job, failure
 from .lanes import Lane, Lanes
 from .outside import fetch
 from .turns import Progress, TurnRunner, Visit
-from .upkeep import SharedLearning, StorageCalls
+from .upkeep import SharedLearning, call_store
 
 Operate = Callable[[Job], Awaitable[bytes]]
 
@@ -37,22 +38,21 @@ class Interpreter:
     def __init__(
         self,
         bots: Bots,
-        calls: StorageCalls,
+        store: Store,
         settings: ServerSettings,
         vitals: Vitals,
         send: Callable[[list[bytes]], None],
     ) -> None:
-        self._calls = calls
-        self._storage = calls.storage
+        self._store = store
         self._settings = settings
         self._vitals = vitals
         self._send = send
         self._call_threads = ThreadPoolExecutor(_CALL_THREADS)
         self.lanes = Lanes()
-        self.cache = MemoryCache(settings.cached_clients // settings.pumps)
-        self.learning = SharedLearning(calls, vitals, bots)
+        self.cache = RecordCache(settings.cached_clients // settings.pumps)
+        self.learning = SharedLearning(store, vitals, bots)
         hosts = Hosts() if settings.reverse_dns else None
-        self.turns = TurnRunner(bots, self._storage.dialog, hosts)
+        self.turns = TurnRunner(bots, self._store.dialog, hosts)
 
     async def run_batches(self, operate: Operate) -> None:
         """Several of these may run at once, so that one works while another waits for a store."""
@@ -66,48 +66,48 @@ class Interpreter:
             out: list[bytes] = []
             visits = self._visit(await self._load(lanes.take(_LANES_PER_BATCH), operate, out))
             if visits:
-                writes = [(visit.memory, visit.records) for visit in visits]
-                await self._finish(visits, await self._calls(self._storage.commit, writes), out)
+                errors = await call_store(self._store, self._store.commit, visits)
+                await self._finish(visits, errors, out)
             self._send(out)
             if lanes.ready:
                 await asyncio.sleep(0)
 
     async def _load(
         self, lanes: list[Lane], operate: Operate, out: list[bytes]
-    ) -> list[tuple[Lane, Memory]]:
-        loaded, missing = [], []
+    ) -> list[tuple[Lane, LoadedRecord]]:
+        runnable, missing = [], []
         take = self.cache.take
         for lane in lanes:
             job = lane.jobs[0]
             if job.op:
                 self._answer(lane.jobs.popleft(), await operate(job), out)
                 self.lanes.release(lane)
-            elif memory := take((job.bot, lane.client)):
-                loaded.append((lane, memory))
+            elif loaded := take((job.bot, lane.client)):
+                runnable.append((lane, loaded))
             else:
                 missing.append(lane)
         if missing:
             keys = [(lane.jobs[0].bot, lane.client) for lane in missing]
-            found = await self._calls(self._storage.clients.load, keys)
+            found = await call_store(self._store, self._store.load, keys)
             for lane, outcome in zip(missing, found, strict=True):
-                if isinstance(outcome, Memory):
+                if isinstance(outcome, LoadedRecord):
                     metrics.DAMAGED.add(outcome.damaged)
-                    loaded.append((lane, outcome))
+                    runnable.append((lane, outcome))
                 else:
                     self._answer(lane.jobs.popleft(), _refusal(outcome), out)
                     self.lanes.release(lane)
-        return loaded
+        return runnable
 
-    def _visit(self, loaded: list[tuple[Lane, Memory]]) -> list[Visit]:
+    def _visit(self, runnable: list[tuple[Lane, LoadedRecord]]) -> list[Visit]:
         visits = []
         clock, visit = time.monotonic, self.turns.visit
         deadline = clock() + _BATCH_SECONDS
-        for lane, memory in loaded:
-            visits.append(visit(lane, memory))
+        for lane, loaded in runnable:
+            visits.append(visit(lane, loaded))
             if clock() > deadline:
                 break
-        for lane, memory in reversed(loaded[len(visits) :]):
-            self.cache.put(memory)
+        for lane, loaded in reversed(runnable[len(visits) :]):
+            self.cache.put(loaded)
             self.lanes.ready.appendleft(lane)
         return visits
 
@@ -122,14 +122,13 @@ class Interpreter:
             if error is not None:
                 self._abandon(visit, error, out)
                 continue
-            self.cache.put(visit.memory)
+            self.cache.put(visit.loaded)
             if visit.lessons:
-                await self.learning.teach(*visit.memory.key, visit.lessons)
+                await self.learning.teach(*visit.loaded.key, visit.lessons)
             for job, answer in visit.answers:
                 self._answer(job, answer, out)
-            for record in visit.records:
-                turns += 1
-                fallbacks += record.fallback
+            turns += visit.turns
+            fallbacks += visit.fallbacks
             if visit.call is not None:
                 self._call(visit.lane, visit.call)
             elif visit.cost:
@@ -171,7 +170,8 @@ class Interpreter:
                 progress.answers[call] = None
             else:
                 request = job.request and f"{job.request}/{job.bot}/{call.number}"
-                question = Job(0, job.client, job.ip, call.target, call.arguments[0], request)
+                text = call.arguments[0]
+                question = Job(0, job.client, job.ip, bot=call.target, text=text, request=request)
                 question.progress = Progress(time.time(), {}, (job, call), waiting)
                 lane.jobs.appendleft(question)
             self.lanes.release(lane)
@@ -195,5 +195,5 @@ class Interpreter:
 def _refusal(error: Exception) -> bytes:
     log.error("a turn was refused", extra={"cause": str(error)})
     if isinstance(error, StoreError):
-        return failure("unavailable", str(error), 1)
+        return failure("unavailable", error.public, 1)
     return failure("internal", "this client's record was written by a later release of Dinah")

@@ -1,6 +1,7 @@
 """The interpreter pump's process: its pipes, and the jobs that are not turns."""
 
 import asyncio
+import logging
 import os
 import resource
 import time
@@ -8,18 +9,21 @@ from pathlib import Path
 
 import msgspec
 
-from ...knowledge.clients.memory import Memory
+from ...knowledge.clients.formats import StoreError
+from ...knowledge.clients.loaded import LoadedRecord
 from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError
+from ...knowledge.store import open_store
 from ..shared.heartbeats import Vitals
 from ..shared.settings import ServerSettings
-from ..storage import open_storage
 from .bots import Bots
 from .interpreter import Interpreter
 from .jobs import Job, JobReader, failure, result
-from .upkeep import StorageCalls, enforce_retention
+from .upkeep import call_store, enforce_retention
 
 _OPEN_FILES = 2048
+
+log = logging.getLogger("dinah.store")
 
 
 class InterpreterPump(asyncio.Protocol):
@@ -27,15 +31,14 @@ class InterpreterPump(asyncio.Protocol):
         self._settings = settings
         self._vitals = vitals
         self._pair = pair
-        self._storage = open_storage(
+        self._store = open_store(
             settings.data,
             settings.store,
             f"pump{pair}",
             sync=settings.sync,
             open_files=min(_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4),
         )
-        self._calls = StorageCalls(self._storage)
-        self._interpreter = Interpreter(bots, self._calls, settings, vitals, self._send)
+        self._interpreter = Interpreter(bots, self._store, settings, vitals, self._send)
         self._reader = JobReader()
         self._tasks = asyncio.TaskGroup()
         self._ended = asyncio.Event()
@@ -50,9 +53,9 @@ class InterpreterPump(asyncio.Protocol):
             duties = [
                 interpreter.learning.follow(),
                 enforce_retention(
-                    self._calls, self._settings, self._pair, interpreter.cache.evict_idle
+                    self._store, self._settings, self._pair, interpreter.cache.evict_idle
                 ),
-                *(interpreter.run_batches(self._operate) for _ in range(1 + self._storage.remote)),
+                *(interpreter.run_batches(self._operate) for _ in range(1 + self._store.remote)),
             ]
             tasks = [self._tasks.create_task(duty) for duty in duties]
             await loop.connect_read_pipe(lambda: self, os.fdopen(source, "rb"))
@@ -103,15 +106,16 @@ class InterpreterPump(asyncio.Protocol):
                 self._vitals.announce_lessons()
                 self._answer(job, result(True))
             case "rotate":
-                self._storage.close()
+                self._store.close()
                 self._answer(job, result(True))
 
     async def _answer_pings(self) -> None:
         try:
-            await self._calls(self._storage.check)
+            await call_store(self._store, self._store.check)
             answer = result(True)
-        except DinahError as error:
-            answer = failure("unavailable", str(error), 1)
+        except StoreError as error:
+            log.error("the store failed a check", extra={"cause": str(error)})
+            answer = failure("unavailable", error.public, 1)
         for job in self._pings:
             self._answer(job, answer)
         self._pings.clear()
@@ -122,9 +126,11 @@ class InterpreterPump(asyncio.Protocol):
         self._interpreter.cache.take(key)
         try:
             if job.op == "forget":
-                return result(await self._calls(self._storage.clients.delete, key))
+                return result(await call_store(self._store, self._store.delete, key))
             record = msgspec.json.decode(job.text, type=ClientRecord)
-            await self._calls(self._storage.clients.replace, Memory(key, record, time.time()))
+            await call_store(
+                self._store, self._store.replace, LoadedRecord(key, record, time.time())
+            )
         except (OSError, DinahError, msgspec.DecodeError) as error:
             return failure("internal", str(error))
         return result(True)

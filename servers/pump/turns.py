@@ -7,15 +7,16 @@ from time import perf_counter
 
 import msgspec
 
+from ...interpreter.outcome import Outcome
 from ...interpreter.outside import Call, NeedsAnswer
+from ...interpreter.reply import Reply
 from ...interpreter.request import TurnRequest
-from ...knowledge.clients.memory import Memory, Receipt
+from ...knowledge.clients.loaded import LoadedRecord, Receipt
 from ...knowledge.clients.records import LearnedRule
+from ...knowledge.clients.store import DialogLog, Write
 from ...knowledge.errors import InputTooLong
-from ...logs.record import FORMAT_VERSION, DialogRecord
 from ..aitp.messages import Answer
 from ..shared import metrics
-from ..storage import DialogStore
 from .bots import Bots
 from .hosts import Hosts
 from .jobs import Job, encode, failure
@@ -40,34 +41,37 @@ class Progress:
     waiting_bots: tuple[str, ...] = ()
 
 
-class Visit:
-    """What one batch does for one client. None of it counts until it is stored."""
+class Visit(Write, kw_only=True):
+    """One client's part of a batch. None of it counts until it is committed."""
 
-    __slots__ = ("answers", "call", "cost", "lane", "lessons", "memory", "records", "steps")
+    lane: Lane
+    answers: list[tuple[Job, bytes]] = msgspec.field(default_factory=list)
+    lessons: list[LearnedRule] | None = None
+    # What the job now at the head of the lane is waiting for.
+    call: Call | None = None
+    # The seconds that a costly turn took.
+    cost: float = 0.0
+    steps: int = 0
+    turns: int = 0
+    fallbacks: int = 0
 
-    def __init__(self, lane: Lane, memory: Memory) -> None:
-        self.lane = lane
-        self.memory = memory
-        self.answers: list[tuple[Job, bytes]] = []
-        self.records: list[DialogRecord] = []
-        self.lessons: list[LearnedRule] | None = None
-        # What the job now at the head of the lane is waiting for.
-        self.call: Call | None = None
-        # The seconds that a costly turn took.
-        self.cost = 0.0
-        self.steps = 0
+    def log(self, line: bytes, moment: float, fallback: bool) -> None:
+        self.log_lines += line
+        self.log_time = moment
+        self.turns += 1
+        self.fallbacks += fallback
 
 
 class TurnRunner:
-    def __init__(self, bots: Bots, dialog: DialogStore, hosts: Hosts | None) -> None:
+    def __init__(self, bots: Bots, dialog: DialogLog, hosts: Hosts | None) -> None:
         self.bots = bots
         self._dialog = dialog
         self._hosts = hosts
         self._started = time.time()
 
-    def visit(self, lane: Lane, memory: Memory) -> Visit:
-        visit = Visit(lane, memory)
-        jobs, bot = lane.jobs, memory.key[0]
+    def visit(self, lane: Lane, loaded: LoadedRecord) -> Visit:
+        visit = Visit(loaded, lane=lane)
+        jobs, bot = lane.jobs, loaded.key[0]
         for _ in range(TURNS_PER_VISIT):
             job = jobs[0]
             try:
@@ -88,8 +92,8 @@ class TurnRunner:
         return visit
 
     def _run(self, job: Job, visit: Visit) -> bytes:
-        memory = visit.memory
-        if job.request and (receipt := memory.receipts.get(job.request)):
+        loaded = visit.loaded
+        if job.request and (receipt := loaded.receipts.get(job.request)):
             return self._repeat(job, receipt, visit)
         engine = self.bots.engines.get(job.bot)
         if engine is None:
@@ -99,7 +103,6 @@ class TurnRunner:
         clock = time.time()
         now, answers = (progress.now, progress.answers) if progress else (clock, {})
         host = self._hosts.name_of(job.ip) if self._hosts else ""
-        record = memory.record
         request = TurnRequest(
             job.text,
             job.client,
@@ -112,50 +115,24 @@ class TurnRunner:
         )
         started = perf_counter()
         try:
-            outcome = engine.run(record, request)
+            outcome = engine.run(loaded.record, request)
         except NeedsAnswer:
             job.progress = progress or Progress(now)
             raise
         seconds = perf_counter() - started
 
         reply = outcome.reply
-        responses = reply.responses if len(reply.responses) > 1 else []
-        answer = encode(
-            Answer(
-                None,
-                reply.text,
-                reply.fallback,
-                responses,
-                reply.html,
-                reply.media,
-                reply.actions,
-                reply.trace,
-            )
-        )
-        turn, notes = record.turns + 1, outcome.notes
+        answer = encode(_answer_of(reply))
         if progress and progress.asker:
-            notes = [*notes, f"asked by the bot {progress.waiting_bots[-1]}"]
-        line = DialogRecord(
-            v=FORMAT_VERSION,
-            time=now,
-            bot=job.bot,
-            client=job.client,
-            ip=job.ip,
-            turn=turn,
-            input=job.text,
-            normalized=outcome.normalized,
-            reply=reply.text,
-            rules=[rule.ref for rule in outcome.rules],
-            fallback=reply.fallback,
-            duration_ms=int(seconds * 1e6) / 1000,
-            notes=notes,
-        )
+            outcome.notes.append(f"asked by the bot {progress.waiting_bots[-1]}")
+        line = outcome.log_line(job.bot, request, int(seconds * 1e6) / 1000)
         if outcome.change is not None:
+            turn = outcome.turn
             receipt = Receipt(job.request, turn, now, msgspec.Raw(answer)) if job.request else None
-            memory.stage(outcome.change, clock, receipt)
+            loaded.stage(outcome.change, clock, receipt)
             if outcome.lessons:
                 visit.lessons = outcome.lessons
-        visit.records.append(line)
+        visit.log(line, now, reply.fallback)
         visit.steps += outcome.steps
         if outcome.steps > COSTLY_STEPS or outcome.change is None:
             visit.cost = seconds
@@ -164,25 +141,28 @@ class TurnRunner:
 
     def _repeat(self, job: Job, receipt: Receipt, visit: Visit) -> bytes:
         """An earlier pump may have died between storing this turn and its log line or lessons."""
-        visit.lessons = visit.memory.record.learned
+        visit.lessons = visit.loaded.record.learned
         answer = bytes(receipt.answer)
-        if time.time() - _RECOVERY_SECONDS < receipt.time < self._started:
+        is_recent = time.time() - _RECOVERY_SECONDS < receipt.time < self._started
+        if is_recent and self._dialog.lacks(receipt.time):
             said = msgspec.json.decode(answer, type=Answer)
-            line = DialogRecord(
-                v=FORMAT_VERSION,
-                time=receipt.time,
-                bot=job.bot,
-                client=job.client,
-                ip=job.ip,
-                turn=receipt.turn,
-                input=job.text,
-                normalized=[sentence.normalized for sentence in job.sentences or ()],
-                reply=said.reply or "",
-                rules=[],
-                fallback=bool(said.fallback),
-                duration_ms=0,
-                notes=["logged on a retry after a crash, so its rules are not known"],
-            )
-            if self._dialog.lacks(line):
-                visit.records.append(line)
+            reply = Reply(said.reply or "", bool(said.fallback), [], [])
+            notes = ["logged on a retry after a crash, so its rules are not known"]
+            sentences = job.sentences or []
+            outcome = Outcome(reply, None, receipt.turn, sentences, rules=[], notes=notes)
+            request = TurnRequest(job.text, job.client, now=receipt.time, ip=job.ip)
+            visit.log(outcome.log_line(job.bot, request, 0), receipt.time, reply.fallback)
         return answer
+
+
+def _answer_of(reply: Reply) -> Answer:
+    return Answer(
+        id=None,
+        reply=reply.text,
+        fallback=reply.fallback,
+        responses=reply.responses if len(reply.responses) > 1 else [],
+        html=reply.html,
+        media=reply.media,
+        actions=reply.actions,
+        trace=reply.trace,
+    )

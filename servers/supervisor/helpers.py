@@ -15,11 +15,11 @@ from ...interpreter.brain.compiler import compile_bot
 from ...interpreter.engine import Engine
 from ...knowledge.errors import BotError, DinahError
 from ...knowledge.sources.files import locate
+from ...knowledge.store import open_store
 from ..client import AitpError, AsyncClient
 from ..http.settings import HttpSettings
 from ..pump.bots import DESCRIPTIONS_FILE, Bots, pinned_brain
 from ..shared.settings import ServerSettings
-from ..storage import open_storage
 from .children import Child, Nursery
 
 # A report must fit in a pipe, which is read only after the child has gone.
@@ -65,10 +65,10 @@ class Errand:
         return report
 
 
-def check_storage(settings: ServerSettings) -> None:
-    storage = open_storage(settings.data, settings.store, "check")
-    storage.check()
-    storage.lessons.news()
+def check_store(settings: ServerSettings) -> None:
+    store = open_store(settings.data, settings.store, "check")
+    store.check()
+    store.new_lessons()
 
 
 def prepare_bots(settings: ServerSettings, folder: Path, serving: Bots | None) -> list[str]:

@@ -10,7 +10,7 @@ from ..pump.bots import Bots
 from ..shared.presence import Reload, run_folder
 from ..shared.settings import ServerSettings
 from .children import Child, Nursery
-from .helpers import Errand, check_storage, prepare_bots
+from .helpers import Errand, check_store, prepare_bots
 
 # Pumps switch a moment after the supervisor does, and a busy one may be several reloads behind.
 _PINNED_GENERATIONS = 3
@@ -42,7 +42,7 @@ class Loader:
 
     def _prepare(self) -> list[str]:
         if self.bots is None:
-            check_storage(self._settings)
+            check_store(self._settings)
         return prepare_bots(self._settings, self._folder, self.bots)
 
     def finish(self, status: int) -> Reload:

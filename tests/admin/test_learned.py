@@ -1,7 +1,8 @@
 import pytest
 
-from dinah.knowledge.clients.lessons import Lesson, LessonFiles
+from dinah.knowledge.clients.lessons import Lesson
 from dinah.knowledge.clients.records import LearnedRule
+from dinah.knowledge.files.backend import FilesBackend
 from support.admin import MARKUP, UNRULY, client_on_each_pump, steers_nothing
 from support.programs import run_dinah
 
@@ -49,10 +50,12 @@ def test_taught_markup_is_approved_as_text(server, operator):
 
 
 def store_lessons(data, *rows):
-    files = LessonFiles(data)
+    files = FilesBackend(data)
     for time, (id, client, status, text) in enumerate(rows):
         rule = LearnedRule("classic", text, text, text, lesson=id)
-        files.append([Lesson(id=id, bot="b", status=status, time=time, client=client, rule=rule)])
+        files.add_lessons(
+            [Lesson(id=id, bot="b", status=status, time=time, client=client, rule=rule)]
+        )
     files.close()
 
 

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from dinah.logs.dialog import DialogFiles, DialogReader
+from dinah.knowledge.files.dialog import DialogFiles
+from dinah.logs.dialog import DialogReader, append_log
 from dinah.tools.admin.conversations import Filter, find_conversations
 from dinah.tools.admin.options import Moment
 from support.admin import MARKUP, UNRULY, Operator, steers_nothing
@@ -23,7 +24,7 @@ NOON = 1_709_287_200
 def write_log(data, lines):
     log = DialogFiles(data)
     for line in lines:
-        log.append([line])
+        append_log(log, [line])
     log.close()
 
 

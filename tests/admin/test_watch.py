@@ -7,7 +7,8 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
-from dinah.logs.dialog import DialogFiles
+from dinah.knowledge.files.dialog import DialogFiles
+from dinah.logs.dialog import append_log
 from dinah.servers.admin.data import Admin
 from dinah.tools.admin.monitor import Monitor
 from dinah.tools.admin.screen import draw
@@ -37,7 +38,7 @@ def test_the_picture_fits_any_window_and_is_only_text(offline, size):
     with Admin(offline.data) as admin:
         monitor = Monitor(offline.data, admin)
         log = DialogFiles(offline.data)
-        log.append([replace(dialog_line(0, UNRULY, UNRULY), reply="茶" * 500)] * 100)
+        append_log(log, [replace(dialog_line(0, UNRULY, UNRULY), reply="茶" * 500)] * 100)
         log.close()
         monitor.poll()
     lines = draw(monitor, *size)

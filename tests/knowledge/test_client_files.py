@@ -4,12 +4,13 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from dinah.knowledge.clients.formats import NewerFormat, StoreError
-from dinah.knowledge.clients.memory import RECEIPTS_KEPT, Memory, MemoryCache, Receipt
+from dinah.knowledge.clients.loaded import RECEIPTS_KEPT, LoadedRecord, Receipt, RecordCache
 from dinah.knowledge.clients.records import Change, ClientRecord, LearnedRule
+from dinah.knowledge.files.backend import FilesBackend
 from dinah.knowledge.files.lock import FolderLocked
-from dinah.knowledge.files.records import ClientFiles
 from dinah.knowledge.store import FileStore
 
 VERSION_1 = (
@@ -35,7 +36,7 @@ def path(tmp_path):
 
 def load(folder, client="ann"):
     with FileStore(folder) as store:
-        return store.load("alice", client)
+        return store.current("alice", client).record
 
 
 def save(folder, *changes, client="ann"):
@@ -63,7 +64,7 @@ def test_a_file_of_version_1_opens_however_it_was_saved(tmp_path, path, data):
     assert load(tmp_path) == ClientRecord(2, {"name": "Zoë", "pet": "cat"}, history)
     save(tmp_path, change(3))
     assert load(tmp_path).turns == 3
-    assert list(ClientFiles(tmp_path).read(("alice", "ann")).receipts) == ["r"]
+    assert list(FilesBackend(tmp_path).read(("alice", "ann")).receipts) == ["r"]
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -113,7 +114,7 @@ def test_compaction_bounds_a_file_and_changes_nothing(tmp_path, path):
 @given(st.text(), st.text())
 def test_any_names_give_a_safe_path_of_their_own(tmp_path_factory, bot, client):
     root = tmp_path_factory.getbasetemp()
-    files = ClientFiles(root)
+    files = FilesBackend(root)
     path = files.path((bot, client))
     assert path.resolve().parents[2] == root.resolve() / "knowledge"
     assert str(path).lower() != str(files.path((bot, client + "A"))).lower()
@@ -124,32 +125,42 @@ def test_a_folder_has_one_writer(tmp_path):
     with FileStore(tmp_path) as store, pytest.raises(FolderLocked, match="in use by another"):
         FileStore(tmp_path)
     with pytest.raises(StoreError, match="closed"):
-        store.load("alice", "ann")
+        store.current("alice", "ann")
     assert load(tmp_path) == ClientRecord()
 
 
 def test_lessons_wait_for_review_unless_learning_is_open(tmp_path):
     rules = [LearnedRule("aiml", name, [], name, lesson=name) for name in "AB"]
     with FileStore(tmp_path) as store:
-        store.save("alice", "ann", change(1), rules[:1])
-        store.save("alice", "ann", change(2), rules[1:], approve=True)
+        store.save("alice", "ann", replace(change(1), learned=rules[:1]))
+        store.save("alice", "ann", replace(change(2), learned=rules[1:]), approve=True)
     with FileStore(tmp_path) as store:
         assert store.shared("alice") == (rules[1:], set())
         assert store.shared("eliza") == ([], set())
 
 
+def test_a_turn_is_taken_back_if_its_lesson_cannot_be_stored(tmp_path):
+    (tmp_path / "lessons").touch()
+    taught = replace(change(2), learned=[LearnedRule("aiml", "A", [], "A", lesson="A")])
+    with FileStore(tmp_path) as store:
+        store.save("alice", "ann", change(1))
+        with pytest.raises(StoreError, match="could not be stored"):
+            store.save("alice", "ann", taught)
+        assert store.current("alice", "ann").record.turns == 1
+
+
 def test_only_the_latest_receipts_are_kept():
-    memory = Memory(("alice", "ann"))
+    loaded = LoadedRecord(("alice", "ann"))
     for n in range(200):
-        memory.stage(change(n + 1), 1, Receipt(str(n), n + 1, 1, msgspec.Raw(b"{}")))
+        loaded.stage(change(n + 1), 1, Receipt(str(n), n + 1, 1, msgspec.Raw(b"{}")))
     latest = [str(n) for n in range(200 - RECEIPTS_KEPT, 200)]
-    assert list(memory.receipts) == latest
-    for stored in (memory.unsaved, memory.snapshot()):
-        assert list(Memory.parse(memory.key, stored, "").receipts) == latest
+    assert list(loaded.receipts) == latest
+    for stored in (loaded.unsaved, loaded.snapshot()):
+        assert list(LoadedRecord.parse(loaded.key, stored, "").receipts) == latest
 
 
 def test_the_cache_drops_the_least_recently_used():
-    cache = MemoryCache(2)
+    cache = RecordCache(2)
     for client in "abac":
-        cache.put(cache.take(("bot", client)) or Memory(("bot", client)))
+        cache.put(cache.take(("bot", client)) or LoadedRecord(("bot", client)))
     assert [client for client in "abc" if cache.take(("bot", client))] == ["a", "c"]

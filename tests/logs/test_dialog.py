@@ -3,7 +3,8 @@ import codecs
 import pytest
 
 from dinah.knowledge.clients.formats import NewerFormat
-from dinah.logs.dialog import DAY_SECONDS, DialogFiles, read_dialog
+from dinah.knowledge.files.dialog import DialogFiles
+from dinah.logs.dialog import DAY_SECONDS, append_log, read_dialog
 from support.dialog import dialog_line as line
 
 VERSION_1 = (
@@ -39,7 +40,7 @@ def test_writers_and_days_are_merged_in_time_order(tmp_path):
     writers = [DialogFiles(tmp_path, name) for name in ("a", "b", "c")]
     times = [n * DAY_SECONDS / 7 for n in range(1, 40)]
     for n, moment in enumerate(times):
-        writers[n * n % 3].append([line(moment)])
+        append_log(writers[n * n % 3], [line(moment)])
         if n % 4 == 0:
             writers[0].close()
     assert [each.time for each in read_dialog(tmp_path)] == times
@@ -49,13 +50,13 @@ def test_writers_and_days_are_merged_in_time_order(tmp_path):
 
 def test_a_new_writer_never_continues_a_torn_line(tmp_path):
     write(tmp_path, VERSION_1[:50])
-    DialogFiles(tmp_path, "pump0").append([line(1700000001)])
+    append_log(DialogFiles(tmp_path, "pump0"), [line(1700000001)])
     assert [each.time for each in read_dialog(tmp_path)] == [1700000001]
 
 
 def test_a_turn_is_missing_only_if_that_is_sure_and_only_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("dinah.logs.dialog._RECENT_BYTES", 2000)
-    DialogFiles(tmp_path, "pump0").append([line(moment) for moment in range(1000, 1100)])
+    monkeypatch.setattr("dinah.knowledge.files.dialog._RECENT_BYTES", 2000)
+    append_log(DialogFiles(tmp_path, "pump0"), [line(moment) for moment in range(1000, 1100)])
     log = DialogFiles(tmp_path, "pump0")
     moments = (1099, 1000, 1000.5, 1098.5, 1100, 1100)
-    assert [log.lacks(line(each)) for each in moments] == [False, False, False, True, True, False]
+    assert [log.lacks(each) for each in moments] == [False, False, False, True, True, False]

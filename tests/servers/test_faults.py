@@ -5,13 +5,14 @@ import stat
 
 import pytest
 
-from dinah.knowledge.clients.memory import Memory
+from dinah.knowledge.clients.loaded import LoadedRecord
 from dinah.knowledge.clients.records import Change
-from dinah.knowledge.files.records import ClientFiles
+from dinah.knowledge.files.backend import FilesBackend
+from dinah.knowledge.store import open_store
+from dinah.logs.dialog import read_log
 from dinah.servers.admin.data import Admin
-from dinah.servers.storage import open_storage
 from dinah.servers.supervisor.children import Child, Unit
-from support.dialog import dialog_line
+from support.dialog import dialog_line, logged_write
 from support.front import wait_for
 from support.load import Crowd, kill_children, write_chain_bot
 from support.server import is_alive, serving
@@ -59,7 +60,7 @@ def test_a_full_disk_refuses_turns_changes_nothing_and_recovers(tmp_path, ledger
     with serving(tmp_path, ledger, "--pumps", 1) as server:
         server.ask("say " + "padding " * 200, "someone else")
         server.ask("add a")
-        path = ClientFiles(server.data).path(("ledger", "tester"))
+        path = FilesBackend(server.data).path(("ledger", "tester"))
         stored = path.read_bytes()
         [pump] = server.pids("interpreter")
         usual = resource.prlimit(pump, resource.RLIMIT_FSIZE)
@@ -87,7 +88,7 @@ def test_status_and_reload_work_when_no_new_state_file_can_be_made(tmp_path, led
 
 
 def test_a_damaged_or_newer_file_costs_only_its_client(tmp_path, ledger):
-    files = ClientFiles(tmp_path / "data")
+    files = FilesBackend(tmp_path / "data")
     for client, data in (("damaged", b"\x00\x01 not json\n"), ("newer", b'{"v":9}\n')):
         files.path(("ledger", client)).parent.mkdir(parents=True)
         files.path(("ledger", client)).write_bytes(data)
@@ -116,13 +117,16 @@ def test_a_retry_logs_and_offers_a_turn_that_a_crash_left_half_done(tmp_path, le
 def test_sync_flushes_each_file_once_a_batch_and_each_new_name(tmp_path, monkeypatch):
     flushed = []
     monkeypatch.setattr(os, "fsync", lambda descriptor: flushed.append(os.fstat(descriptor)))
-    storage = open_storage(tmp_path, None, "pump0", sync=True)
-    writes = [(Memory(("bot", client)), [dialog_line(1, client)] * 5) for client in "ab"]
-    for memory, _ in writes:
+    backend = open_store(tmp_path, None, "pump0", sync=True)
+    writes = [
+        logged_write(LoadedRecord(("bot", client)), *[dialog_line(1, client)] * 5)
+        for client in "ab"
+    ]
+    for write in writes:
         for turn in range(5):
-            memory.stage(Change(turn + 1, ("in", "out"), 2), 1.0)
-    assert storage.commit(writes) == [None, None]
-    storage.close()
+            write.loaded.stage(Change(turn + 1, ("in", "out"), 2), 1.0)
+    assert backend.commit(writes) == [None, None]
+    backend.close()
     files = [(each.st_ino, each.st_size) for each in flushed if stat.S_ISREG(each.st_mode)]
     written = [path.stat() for path in tmp_path.rglob("*.jsonl")]
     assert sorted(files) == sorted((each.st_ino, each.st_size) for each in written)
@@ -131,8 +135,8 @@ def test_sync_flushes_each_file_once_a_batch_and_each_new_name(tmp_path, monkeyp
 
 
 def test_a_turn_with_no_change_writes_no_knowledge_file(tmp_path):
-    storage = open_storage(tmp_path, None, "pump0")
-    assert storage.commit([(Memory(("bot", "ann")), [dialog_line(1)])]) == [None]
-    storage.close()
-    assert list(storage.clients.listing()) == []
-    assert list(storage.dialog.read()) == [dialog_line(1)]
+    backend = open_store(tmp_path, None, "pump0")
+    assert backend.commit([logged_write(LoadedRecord(("bot", "ann")), dialog_line(1))]) == [None]
+    backend.close()
+    assert list(backend.listing()) == []
+    assert list(read_log(backend.dialog)) == [dialog_line(1)]

@@ -8,8 +8,7 @@ import signal
 import pytest
 
 from dinah.knowledge.clients.formats import public_url
-from dinah.knowledge.redis.link import RedisLink
-from dinah.knowledge.redis.stores import RedisClients
+from dinah.knowledge.redis.backend import RedisBackend
 from dinah.servers.admin.data import Admin
 from dinah.servers.client import AsyncClient
 from support.front import wait_for
@@ -120,7 +119,7 @@ async def test_a_cluster_may_lose_the_server_that_names_it(tmp_path):
 
 
 def test_a_damaged_record_is_set_aside(tmp_path, ledger, redis):
-    name = RedisClients(RedisLink(redis.url)).name(("ledger", "tester"))
+    name = RedisBackend(redis.url).name(("ledger", "tester"))
     redis.call("SET", name, b"not json\n")
     with node(tmp_path, ledger, redis.url) as server:
         assert [server.ask(f"add {word}") for word in "ab"] == ["start a", "start a b"]

@@ -6,14 +6,15 @@ import time
 import msgspec
 import pytest
 
-from dinah.knowledge.clients.memory import Conflict, Memory
+from dinah.knowledge.clients.loaded import LoadedRecord
 from dinah.knowledge.clients.records import Change, ClientRecord
+from dinah.knowledge.clients.store import Conflict
 from dinah.knowledge.errors import DinahError
 from dinah.knowledge.files.lock import FolderLock
-from dinah.logs.dialog import DAY_SECONDS
+from dinah.knowledge.store import open_store
+from dinah.logs.dialog import DAY_SECONDS, append_log, read_log
 from dinah.servers.admin.data import Admin, Forgotten, StoredClient
-from dinah.servers.storage import open_storage
-from support.dialog import dialog_line
+from support.dialog import dialog_line, logged_write
 from support.front import wait_for
 from support.ledger import write_ledger
 from support.server import serving
@@ -23,8 +24,8 @@ PUPILS = [f"pupil{n}" for n in range(8)]
 
 
 @pytest.fixture
-def storage(tmp_path, store):
-    with contextlib.closing(open_storage(tmp_path / "data", store, "test")) as opened:
+def backend(tmp_path, store):
+    with contextlib.closing(open_store(tmp_path / "data", store, "test")) as opened:
         yield opened
 
 
@@ -39,44 +40,44 @@ def serve(tmp_path, store):
     return lambda *arguments: serving(tmp_path, *arguments, *(["--store", store] if store else []))
 
 
-def take_turn(storage, memory, text):
-    memory.stage(Change(memory.record.turns + 1, (text, "ok"), 5, {"last": text}), time.time())
-    return storage.commit([(memory, [dialog_line(time.time(), memory.key[1], text)])])[0]
+def take_turn(backend, loaded, text):
+    loaded.stage(Change(loaded.record.turns + 1, (text, "ok"), 5, {"last": text}), time.time())
+    return backend.commit([logged_write(loaded, dialog_line(time.time(), loaded.key[1], text))])[0]
 
 
-def test_turns_are_kept_through_compaction_with_their_log_lines(storage):
+def test_turns_are_kept_through_compaction_with_their_log_lines(backend):
     key = ("alice", AWKWARD)
     texts = [f"{n} é\n" * 40 for n in range(200)]
-    [memory] = storage.clients.load([key])
-    assert [take_turn(storage, memory, text) for text in texts] == [None] * 200
-    [loaded] = storage.clients.load([key])
-    assert (loaded.record, loaded.size) == (memory.record, memory.size)
+    [loaded] = backend.load([key])
+    assert [take_turn(backend, loaded, text) for text in texts] == [None] * 200
+    [again] = backend.load([key])
+    assert (again.record, again.size) == (loaded.record, loaded.size)
     assert loaded.size < 64 * 1024
-    assert [line.input for line in storage.dialog.read()] == texts
-    assert [stored.key for stored in storage.clients.listing()] == [key]
-    assert storage.clients.bots_of(AWKWARD) == ["alice"]
+    assert [line.input for line in read_log(backend.dialog)] == texts
+    assert list(backend.listing()) == [key]
+    assert backend.bots_of(AWKWARD) == ["alice"]
 
 
-def test_a_write_from_a_stale_record_is_refused_whole(storage):
-    stale, fresh = storage.clients.load([("alice", "ann")] * 2)
-    assert take_turn(storage, fresh, "kept") is None
-    storage.close()
-    assert isinstance(take_turn(storage, stale, "lost"), Conflict)
-    assert storage.clients.read(("alice", "ann")).record.predicates == {"last": "kept"}
-    assert [line.input for line in storage.dialog.read()] == ["kept"]
+def test_a_write_from_a_stale_record_is_refused_whole(backend):
+    stale, fresh = backend.load([("alice", "ann")] * 2)
+    assert take_turn(backend, fresh, "kept") is None
+    backend.close()
+    assert isinstance(take_turn(backend, stale, "lost"), Conflict)
+    assert backend.read(("alice", "ann")).record.predicates == {"last": "kept"}
+    assert [line.input for line in read_log(backend.dialog)] == ["kept"]
 
 
-def test_following_gives_each_new_line_once(storage, admin):
-    [ann, bea] = storage.clients.load([("alice", "ann"), ("alice", "bea")])
-    take_turn(storage, ann, "before")
+def test_following_gives_each_new_line_once(backend, admin):
+    [ann, bea] = backend.load([("alice", "ann"), ("alice", "bea")])
+    take_turn(backend, ann, "before")
     reader = admin.follow()
-    for memory, text in ((ann, "one"), (bea, "two")):
-        take_turn(storage, memory, text)
+    for loaded, text in ((ann, "one"), (bea, "two")):
+        take_turn(backend, loaded, text)
     assert [line.input for line in reader] == ["one", "two"]
-    take_turn(storage, bea, "three")
-    storage.close()
+    take_turn(backend, bea, "three")
+    backend.close()
     admin.forget("ann")
-    take_turn(storage, bea, "four")
+    take_turn(backend, bea, "four")
     assert ([line.input for line in reader], list(reader)) == (["three", "four"], [])
 
 
@@ -152,12 +153,12 @@ def test_open_learning_reaches_every_pump_at_once(tmp_path, serve):
             assert {server.ask("define cats", f"new{n}") for n in range(6)} == {f"from {teacher}"}
 
 
-def test_old_log_lines_and_idle_clients_expire(ledger, serve, storage, admin):
+def test_old_log_lines_and_idle_clients_expire(ledger, serve, backend, admin):
     now = time.time()
     for age in (5, 0.5):
-        storage.dialog.append([dialog_line(now - age * DAY_SECONDS, text=f"{age} days")])
-        storage.clients.replace(Memory(("ledger", f"{age} days"), None, now - age * DAY_SECONDS))
-    storage.close()
+        append_log(backend.dialog, [dialog_line(now - age * DAY_SECONDS, text=f"{age} days")])
+        backend.replace(LoadedRecord(("ledger", f"{age} days"), None, now - age * DAY_SECONDS))
+    backend.close()
     with serve(ledger, "--keep-logs", "2d", "--keep-clients", "2d"):
         wait_for(lambda: [line.input for line in admin.dialog()] == ["0.5 days"])
         wait_for(lambda: [each.client for each in admin.clients()] == ["0.5 days"])

@@ -1,3 +1,6 @@
+import msgspec
+
+from dinah.knowledge.clients.store import Write
 from dinah.logs.record import DialogRecord
 
 
@@ -16,3 +19,7 @@ def dialog_line(time, client="ann", text="hi", bot="alice"):
         fallback=False,
         duration_ms=0.0,
     )
+
+
+def logged_write(loaded, *records):
+    return Write(loaded, msgspec.json.Encoder().encode_lines(records), records[-1].time)

@@ -1,7 +1,8 @@
 import json
 from pathlib import Path
 
-from dinah.logs.dialog import DialogFiles
+from dinah.knowledge.files.dialog import DialogFiles
+from dinah.logs.dialog import append_log
 from dinah.logs.record import DialogRecord
 
 from .programs import run_dinah
@@ -24,7 +25,7 @@ def log_turns(data, turns, bot="desk"):
         said = {"client": client, "turn": numbers[client], "input": text, "normalized": []}
         answered = {"reply": "".join(reply), "rules": [], "fallback": False, "duration_ms": 1}
         moment = 1_772_359_200 + 3600 * index
-        files.append([DialogRecord(v=1, time=moment, bot=bot, ip="", **said, **answered)])
+        append_log(files, [DialogRecord(v=1, time=moment, bot=bot, ip="", **said, **answered)])
     files.close()
 
 

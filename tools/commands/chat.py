@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..terminal.chat import Conversation, chat_as_filter, chat_at_terminal
+from ..terminal.chat import LocalChat, chat_as_filter, chat_at_terminal
 
 
 @click.command()
@@ -38,5 +38,5 @@ def command(
       dinah chat alice --trace
     """
     with ExitStack() as cleanup:
-        conversation = Conversation(bot, seed, data, allow_command, cleanup)
+        conversation = LocalChat(bot, seed, data, allow_command, cleanup)
         (chat_at_terminal if sys.stdin.isatty() else chat_as_filter)(conversation, client, trace)

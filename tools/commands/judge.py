@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from ..terminal.chat import Conversation
+from ..terminal.chat import LocalChat
 from ..terminal.loebner import Terminal, Transcript
 
 
@@ -25,6 +25,6 @@ def command(bot: str | None, transcript: Path | None, seed: int | None) -> None:
       dinah judge eliza --transcript contest.txt
     """
     with ExitStack() as cleanup:
-        conversation = Conversation(bot, seed, None, (), cleanup)
+        conversation = LocalChat(bot, seed, None, (), cleanup)
         file = cleanup.enter_context(transcript.open("ab", buffering=0)) if transcript else None
         Terminal(conversation, Transcript(file, conversation.engine.name)).run()

@@ -7,8 +7,8 @@ import click
 from ...knowledge.clients.formats import public_url
 from ...knowledge.errors import DinahError
 from ...knowledge.files.lock import FolderLock
-from ...servers.admin.migration import copy_storage
-from ...servers.storage import open_storage
+from ...knowledge.store import open_store
+from ...servers.admin.migration import copy_store
 from ..options.common import data_option, json_option, print_json
 
 
@@ -36,9 +36,9 @@ def command(data: Path, to_url: str | None, from_url: str | None, as_json: bool)
     if to_url and not data.is_dir():
         raise DinahError(f"there is no data folder {data}")
     with (
-        closing(open_storage(data, url, "migrate")) as store,
+        closing(open_store(data, url, "migrate")) as store,
         closing(FolderLock(data)),
-        closing(open_storage(data, None, "migrate")) as files,
+        closing(open_store(data, None, "migrate")) as files,
         Progress(
             console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
         ) as bar,
@@ -46,7 +46,7 @@ def command(data: Path, to_url: str | None, from_url: str | None, as_json: bool)
         source, target = (files, store) if to_url else (store, files)
         target.check()
         task = bar.add_task("Copying", total=None)
-        copied = copy_storage(source, target, lambda steps: bar.advance(task, steps))
+        copied = copy_store(source, target, lambda steps: bar.advance(task, steps))
     if as_json:
         print_json(copied)
         return

@@ -1,6 +1,5 @@
 """A conversation on the command line: the interpreter pump's stand-alone form."""
 
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -16,7 +15,7 @@ from ..options.common import printable
 from .lines import input_lines
 
 
-class Conversation:
+class LocalChat:
     """A bot in this process, with outside calls and, given a data folder, memory and a log."""
 
     def __init__(
@@ -36,44 +35,21 @@ class Conversation:
 
             engine.commands = programs = outside.resolve_commands(commands)
             fetch = partial(outside.fetch, services=engine.settings.services, commands=programs)
-        store = self._log = None
+        store = None
         if data is not None:
             from ...knowledge.store import FileStore
-            from ...logs.dialog import DialogFiles
 
             store = cleanup.enter_context(FileStore(data))
-            self._log = DialogFiles(data, "chat")
-            cleanup.callback(self._log.close)
-        self._turns = LocalTurns(engine, store, fetch)
+        self._turns = LocalTurns(engine, store, fetch, logged=store is not None)
 
     def respond(self, text: str, client: str, trace: bool = False) -> Reply:
-        now = time.time()
-        outcome = self._turns.take(text, client, trace, now)
-        if self._log is not None:
-            from ...logs.record import FORMAT_VERSION, DialogRecord
-
-            line = DialogRecord(
-                v=FORMAT_VERSION,
-                time=now,
-                bot=self.engine.name,
-                client=client,
-                ip="",
-                turn=outcome.turn,
-                input=text,
-                normalized=outcome.normalized,
-                reply=outcome.reply.text,
-                rules=[rule.ref for rule in outcome.rules],
-                fallback=outcome.reply.fallback,
-                duration_ms=round((time.time() - now) * 1000, 3),
-                notes=outcome.notes,
-            )
-            self._log.append([line])
+        outcome = self._turns.take(text, client, trace)
         if trace:
             _show_trace(outcome.reply, outcome.notes)
         return outcome.reply
 
 
-def chat_as_filter(conversation: Conversation, client: str, trace: bool) -> None:
+def chat_as_filter(conversation: LocalChat, client: str, trace: bool) -> None:
     for number, line in enumerate(input_lines(), 1):
         try:
             click.echo(printable(conversation.respond(line, client, trace).text))
@@ -82,7 +58,7 @@ def chat_as_filter(conversation: Conversation, client: str, trace: bool) -> None
             click.echo(printable(conversation.engine.settings.safe_reply))
 
 
-def chat_at_terminal(conversation: Conversation, client: str, trace: bool) -> None:
+def chat_at_terminal(conversation: LocalChat, client: str, trace: bool) -> None:
     with suppress(ImportError):  # Windows has none, and its console edits lines by itself.
         import readline  # noqa: F401 - importing it gives input() line editing and history
 

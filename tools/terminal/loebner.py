@@ -10,7 +10,7 @@ import click
 
 from ...interpreter import InputTooLong
 from ..options.common import printable
-from .chat import Conversation
+from .chat import LocalChat
 from .lines import input_lines
 
 _COMMAND = re.compile(r"@@(T|[0-9]+)", re.IGNORECASE)
@@ -44,7 +44,7 @@ class Transcript:
 
 
 class Terminal:
-    def __init__(self, conversation: Conversation, transcript: Transcript) -> None:
+    def __init__(self, conversation: LocalChat, transcript: Transcript) -> None:
         self._conversation = conversation
         self._transcript = transcript
         # Empty between conversations.

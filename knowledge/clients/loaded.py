@@ -1,13 +1,10 @@
 """A client's record as it is stored: a snapshot line, then a line for each turn since."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple, Protocol
 
 import msgspec
 
-from ..errors import DinahError
 from ..sources.encoding import decode
 from .formats import UNREADABLE, refuse_newer
 from .records import Change, ClientRecord
@@ -16,13 +13,12 @@ FORMAT_VERSION = 1
 RECEIPTS_KEPT = 64
 RECEIPT_BYTES = 256 * 1024
 CACHE_BYTES = 256 * 1024 * 1024
+# A record's length and this many last bytes, which hold the time of its last write, show whether
+# someone else has written to it.
+TAIL_BYTES = 32
 
 # The bot's name and the client's key.
 Key = tuple[str, str]
-
-
-class Conflict(Exception):
-    """Someone else has written this record since it was loaded."""
 
 
 class Receipt(msgspec.Struct, gc=False):
@@ -50,19 +46,13 @@ class _Entry(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     time: float
 
 
-class Stored(NamedTuple):
-    key: Key
-    # When it was last written.
-    time: float
-
-
 _encode = msgspec.json.Encoder().encode
 _decode_snapshot = msgspec.json.Decoder(_Snapshot).decode
 _decode_entry = msgspec.json.Decoder(_Entry).decode
 
 
-class Memory:
-    """A record in use, and the lines that its store has yet to take."""
+class LoadedRecord:
+    """A client's record, with what the store holds of it and the lines not yet stored."""
 
     __slots__ = (
         "_receipt_bytes",
@@ -88,28 +78,28 @@ class Memory:
         # What the store holds: its length, the length of its first line, and its last bytes.
         self.size = self.snapshot_size = 0
         self.tail = b""
-        # A line could not be read; or the stored text is not fit to be appended to.
+        # Damaged: a line could not be read. Torn: the text must be rewritten before an append.
         self.damaged = self.torn = False
 
     @classmethod
-    def parse(cls, key: Key, data: bytes, place: object) -> "Memory":
+    def parse(cls, key: Key, data: bytes, place: object) -> "LoadedRecord":
         """All that can be read of a stored record. A torn last line is no damage."""
-        memory = cls(key)
-        memory.size = len(data)
+        loaded = cls(key)
+        loaded.size, loaded.tail = len(data), data[-TAIL_BYTES:]
         if not _is_as_written(data):
-            memory.torn = True
+            loaded.torn = True
             data = decode(data).encode()
         *lines, last = data.split(b"\n")
         for line in lines:
-            if line.strip() and not memory._read(line, place):
-                memory.damaged = True
+            if line.strip() and not loaded._read(line, place):
+                loaded.damaged = True
         if last:
-            memory.torn = True
+            loaded.torn = True
             # Power loss can leave zeros where the last line would be.
             start = last.rstrip(b"\0")[:6]
             unfinished = b'{"chan'.startswith(start) if lines else b'{"v":1'.startswith(start)
-            memory.damaged |= not memory._read(last, place) and not unfinished
-        return memory
+            loaded.damaged |= not loaded._read(last, place) and not unfinished
+        return loaded
 
     def _read(self, line: bytes, place: object) -> bool:
         try:
@@ -149,6 +139,14 @@ class Memory:
             self._keep(receipt)
         self.record.apply(change)
 
+    def mark_saved(self, lines: bytes) -> None:
+        """The store has appended `lines`, or, if they start with a snapshot, holds only them."""
+        if lines.startswith(b'{"v"'):
+            self.size, self.snapshot_size = 0, lines.index(b"\n") + 1
+            self.damaged = self.torn = False
+        self.size += len(lines)
+        self.tail, self.unsaved = lines[-TAIL_BYTES:], b""
+
     def snapshot(self) -> bytes:
         bot, client = self.key
         receipts = list(self.receipts.values())
@@ -181,36 +179,18 @@ def key_in(first_line: bytes, place: object) -> Key | None:
     return None
 
 
-class ClientStore(Protocol):
-    """Where records are kept. Turns are written through a Storage, with their log lines."""
-
-    def load(self, keys: list[Key]) -> list[Memory | DinahError]:
-        """Records to write to: empty for new clients, and with any damage set aside."""
-
-    def read(self, key: Key) -> Memory | None:
-        """A record to look at. This changes nothing, so anyone may call it at any time."""
-
-    def replace(self, memory: Memory) -> None: ...
-
-    def delete(self, key: Key) -> bool: ...
-
-    def listing(self) -> Iterator[Stored]: ...
-
-    def bots_of(self, client: str) -> list[str]: ...
-
-
-class MemoryCache:
+class RecordCache:
     """The most recently used records, bounded by number and by size."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._held: OrderedDict[Key, tuple[Memory, int]] = OrderedDict()
+        self._held: OrderedDict[Key, tuple[LoadedRecord, int]] = OrderedDict()
         self._bytes = 0
 
     def __len__(self) -> int:
         return len(self._held)
 
-    def take(self, key: Key) -> Memory | None:
+    def take(self, key: Key) -> LoadedRecord | None:
         """A record is out of the cache while in use, so one that fails to save is just lost."""
         held = self._held.pop(key, None)
         if held is None:
@@ -218,13 +198,13 @@ class MemoryCache:
         self._bytes -= held[1]
         return held[0]
 
-    def put(self, memory: Memory) -> None:
-        self._held[memory.key] = memory, memory.size
-        self._bytes += memory.size
+    def put(self, loaded: LoadedRecord) -> None:
+        self._held[loaded.key] = loaded, loaded.size
+        self._bytes += loaded.size
         while len(self._held) > self._capacity or self._bytes > CACHE_BYTES:
             self._bytes -= self._held.popitem(last=False)[1][1]
 
     def evict_idle(self, before: float) -> None:
         # A file's clock is coarser than ours, so its record may expire a moment early.
-        for key in [key for key, (memory, _) in self._held.items() if memory.time < before + 1]:
+        for key in [key for key, (loaded, _) in self._held.items() if loaded.time < before + 1]:
             self.take(key)
