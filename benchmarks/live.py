@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from dinah.servers.aitp.messages import Request
+from dinah.servers.shared.messages import Request
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 

@@ -4,12 +4,13 @@ import codecs
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
 
-from .formats import UNREADABLE, refuse_newer
+from .formats import UNREADABLE, mentions, refuse_newer
 from .records import LearnedRule
 
 FORMAT_VERSION = 1
@@ -57,6 +58,18 @@ def parse_lessons(lines: Iterable[bytes]) -> list[Lesson]:
         except UNREADABLE as error:
             log.warning("a damaged lesson was skipped", extra={"cause": str(error)})
     return lessons
+
+
+def taught_by(client: str, bot: str | None) -> Callable[[bytes], bool]:
+    """Tells whether a stored line, even a damaged one, is this client's lesson."""
+
+    def is_theirs(line: bytes) -> bool:
+        with suppress(*UNREADABLE):
+            lesson = msgspec.json.decode(line, type=Lesson)
+            return lesson.client == client and bot in (None, lesson.bot)
+        return mentions(client)(line)
+
+    return is_theirs
 
 
 def _rank(lesson: Lesson) -> tuple[int, bool, float, str]:

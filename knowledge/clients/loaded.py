@@ -51,41 +51,29 @@ _decode_snapshot = msgspec.json.Decoder(_Snapshot).decode
 _decode_entry = msgspec.json.Decoder(_Entry).decode
 
 
-class LoadedRecord:
+class LoadedRecord(msgspec.Struct, eq=False):
     """A client's record, with what the store holds of it and the lines not yet stored."""
 
-    __slots__ = (
-        "_receipt_bytes",
-        "damaged",
-        "key",
-        "receipts",
-        "record",
-        "size",
-        "snapshot_size",
-        "tail",
-        "time",
-        "torn",
-        "unsaved",
-    )
-
-    def __init__(self, key: Key, record: ClientRecord | None = None, time: float = 0) -> None:
-        self.key = key
-        self.record = record or ClientRecord()
-        self.time = time
-        self.receipts: dict[str, Receipt] = {}
-        self._receipt_bytes = 0
-        self.unsaved = b""
-        # What the store holds: its length, the length of its first line, and its last bytes.
-        self.size = self.snapshot_size = 0
-        self.tail = b""
-        # Damaged: a line could not be read. Torn: the text must be rewritten before an append.
-        self.damaged = self.torn = False
+    key: Key
+    record: ClientRecord = msgspec.field(default_factory=ClientRecord)
+    # When it was last written.
+    time: float = 0
+    receipts: dict[str, Receipt] = {}
+    _receipt_bytes: int = 0
+    unsaved: bytes = b""
+    # What the store holds: its length, the length of its first line, and its last bytes.
+    size: int = 0
+    snapshot_size: int = 0
+    tail: bytes = b""
+    # A line could not be read.
+    damaged: bool = False
+    # The stored text must be rewritten before anything is appended to it.
+    torn: bool = False
 
     @classmethod
     def parse(cls, key: Key, data: bytes, place: object) -> "LoadedRecord":
         """All that can be read of a stored record. A torn last line is no damage."""
-        loaded = cls(key)
-        loaded.size, loaded.tail = len(data), data[-TAIL_BYTES:]
+        loaded = cls(key, size=len(data), tail=data[-TAIL_BYTES:])
         if not _is_as_written(data):
             loaded.torn = True
             data = decode(data).encode()

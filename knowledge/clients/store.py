@@ -43,9 +43,6 @@ class DialogLog(Protocol):
     def lacks(self, moment: float) -> bool:
         """Whether a crash surely lost an earlier process's line of this time. True only once."""
 
-    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
-        """Remove a client's lines for good, and count them."""
-
     def expire(self, before: float) -> None: ...
 
 
@@ -80,9 +77,8 @@ class Store(Protocol):
 
     def add_lessons(self, lessons: Sequence[Lesson]) -> None: ...
 
-    def erase_lessons(
-        self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]
-    ) -> None: ...
+    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
+        """Remove a client's lines from the lessons and the log, and count those of the log."""
 
     def check(self) -> None:
         """Raise StoreError unless a turn could be stored."""

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from ..clients.formats import NewerFormat, StoreError
-from ..clients.lessons import Lesson, parse_lessons
+from ..clients.formats import NewerFormat, StoreError, mentions
+from ..clients.lessons import Lesson, parse_lessons, taught_by
 from ..clients.loaded import Key, LoadedRecord, key_in
 from ..clients.store import Conflict, Store, Write
 from ..errors import DinahError
@@ -209,13 +209,14 @@ class FilesBackend(Store):
         if lessons:
             self._lesson_writer.write(self._writer, msgspec.json.Encoder().encode_lines(lessons))
 
-    def erase_lessons(
-        self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]
-    ) -> None:
-        paths = segments(self._lessons)
+    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
+        # Listed first, so that none of these files is one that a writer opens afterwards.
+        lessons, logs = segments(self._lessons), self.dialog.files()
         self._lesson_writer.close()
+        self.dialog.close()
         close_writers()
-        erase_lines(paths, unwanted)
+        erase_lines(lessons, taught_by(client, bot))
+        return erase_lines(logs, mentions(client, bot))
 
     def check(self) -> None:
         """After a write has failed, a trial file shows whether there is room again."""

@@ -8,9 +8,8 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from ..clients.formats import mentions
 from ..clients.store import DialogLog
-from .segments import SegmentFollower, SegmentWriter, erase_lines, segments, series_of
+from .segments import SegmentFollower, SegmentWriter, segments, series_of
 
 _DAY_SECONDS = 86_400
 _FILE_NAME = re.compile(r"dialog-\d{4}-\d\d-\d\d")
@@ -111,12 +110,6 @@ class DialogFiles(DialogLog):
         if self._earlier is None:
             self._earlier = _EarlierFiles(self.files())
         return self._earlier.lacks(moment)
-
-    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
-        paths = self.files()
-        self.close()
-        close_writers()
-        return erase_lines(paths, mentions(client, bot))
 
     def expire(self, before: float) -> None:
         """Remove the days that ended before a time."""

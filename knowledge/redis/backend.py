@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
-from ..clients.formats import NewerFormat, StoreError
-from ..clients.lessons import Lesson, parse_lessons
+from ..clients.formats import NewerFormat, StoreError, mentions
+from ..clients.lessons import Lesson, parse_lessons, taught_by
 from ..clients.loaded import TAIL_BYTES, Key, LoadedRecord
 from ..clients.store import Conflict, Store, Write
 from ..errors import DinahError
@@ -145,8 +145,7 @@ class RedisBackend(Store):
         return bool(self._link.run(("EVAL", _DELETE, 3, *keys))[0])
 
     def listing(self) -> Iterator[Key]:
-        for shard in range(len(self._indexes)):
-            yield from self._listing(shard)
+        return (key for shard in range(len(self._indexes)) for key in self._listing(shard))
 
     def _listing(self, shard: int) -> Iterator[Key]:
         # A scan may give a name twice.
@@ -180,10 +179,9 @@ class RedisBackend(Store):
     def add_lessons(self, lessons: Sequence[Lesson]) -> None:
         self._link.run(*(("XADD", self._lessons, "*", "line", _encode(each)) for each in lessons))
 
-    def erase_lessons(
-        self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]
-    ) -> None:
-        self._link.erase(self._lessons, unwanted)
+    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
+        self._link.erase(self._lessons, taught_by(client, bot))
+        return self._link.erase(self.dialog.streams[shard_of(client)], mentions(client, bot))
 
     def check(self) -> None:
         """A write, because a full or read-only server still answers a ping."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from ..clients.formats import mentions
 from ..clients.store import DialogLog
 from .link import SHARDS, RedisLink, shard_of, stream_page
 
@@ -60,9 +59,6 @@ class RedisDialog(DialogLog):
     def lacks(self, moment: float) -> bool:
         """Never, since one script stores a turn and logs it."""
         return False
-
-    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
-        return self._link.erase(self.streams[shard_of(client)], mentions(client, bot))
 
     def expire(self, before: float) -> None:
         self._link.run(*(("XTRIM", key, "MINID", _milliseconds(before)) for key in self.streams))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...knowledge.errors import DinahError
-from ..shared.presence import Reload, require_servers, running_servers
+from ..shared.state_file import Reload, require_servers, running_servers
 
 _POLL_SECONDS = 0.02
 
@@ -22,7 +22,7 @@ def stop_servers(data_dir: Path, patience: float) -> None:
             if time.monotonic() > deadline:
                 raise DinahError(f"process {server.pid} has not stopped in {patience:g} seconds")
             time.sleep(_POLL_SECONDS)
-        # All that is left is its exit. One that nobody reaps would seem alive for ever.
+        # Wait only briefly for its exit, since a zombie process would seem alive for ever.
         with suppress(ProcessLookupError):
             for _ in range(15):
                 os.kill(server.pid, 0)

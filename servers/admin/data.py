@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
 
-from ...knowledge.clients.formats import UNREADABLE, mentions
 from ...knowledge.clients.lessons import Lesson, LessonBook
 from ...knowledge.clients.loaded import LoadedRecord
 from ...knowledge.clients.records import ClientRecord
@@ -16,9 +15,9 @@ from ...knowledge.errors import DinahError
 from ...knowledge.files.lock import FolderLock
 from ...knowledge.store import open_store
 from ...logs.dialog import DialogReader, follow_log, read_log
-from ..aitp.messages import NAME_LENGTH
 from ..client import Client
-from ..shared.presence import running_servers
+from ..shared.messages import NAME_LENGTH
+from ..shared.state_file import running_servers
 
 EXPORT_VERSION = 1
 _PATIENCE = 120.0
@@ -101,15 +100,6 @@ class Admin:
 
     def forget(self, client: str, bot: str | None = None) -> Forgotten:
         """Remove a client's records, log lines and lessons. Approved ones stay, with no teacher."""
-
-        def is_theirs(lesson: Lesson) -> bool:
-            return lesson.client == client and bot in (None, lesson.bot)
-
-        def is_their_line(line: bytes) -> bool:
-            with suppress(*UNREADABLE):
-                return is_theirs(msgspec.json.decode(line, type=Lesson))
-            return mentions(client)(line)
-
         if not client:
             raise DinahError("no client was named")
         store = self._store
@@ -120,10 +110,9 @@ class Admin:
                     records += self._pumps.call("forget", client=client, bot=name)
                 else:
                     records += store.delete((name, client))
-            taught = list(filter(is_theirs, self.lessons()))
+            taught = [lesson for lesson in self.lessons(bot=bot) if lesson.client == client]
             self._store_lessons([lesson.without_teacher() for lesson in taught])
-            store.erase_lessons(is_their_line, lambda: self._tell_pumps("rotate"))
-            log_lines = store.dialog.erase(client, bot, lambda: self._tell_pumps("rotate"))
+            log_lines = store.erase(client, bot, lambda: self._tell_pumps("rotate"))
         return Forgotten(records, log_lines, sum(each.status != "approved" for each in taught))
 
     def lessons(self, status: str | None = None, bot: str | None = None) -> list[Lesson]:

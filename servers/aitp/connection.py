@@ -17,9 +17,9 @@ from ...knowledge.clients.formats import UNREADABLE
 from ...knowledge.errors import InputTooLong
 from ..pump.jobs import NULL_ID, Job, encode, failure, result
 from ..shared import metrics
+from ..shared.messages import GREETING, NAME_LENGTH, BotInfo, Request, RequestId
 from ..shared.settings import ServerSettings
 from .framing import LineFramer
-from .messages import GREETING, NAME_LENGTH, BotInfo, Request, RequestId
 from .plain import BadLine, PlainReader, canonical_address, plain_answer
 from .router import BULKY_JOBS, Router
 
@@ -77,7 +77,7 @@ def _id_in(line: bytes) -> RequestId:
 
 
 class Connection(asyncio.Protocol):
-    """A private one came through the Unix socket, which only the server's own user can open."""
+    """It is private if it came through the Unix socket, which only the server's user can open."""
 
     def __init__(self, shared: Shared, private: bool) -> None:
         self._shared = shared
@@ -119,7 +119,7 @@ class Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         if not self._ending:
-            # JSON may spell a byte with six.
+            # A JSON escape takes up to six bytes for one.
             public_bytes = 6 * (self._shared.input_bytes + 5 * NAME_LENGTH)
             self._framer.limit = _PRIVATE_LINE_BYTES if self._private else public_bytes
             self._unread += self._framer.feed(data)
@@ -130,7 +130,7 @@ class Connection(asyncio.Protocol):
             self._unread.append(rest)
         self._ending = True
         self._flush()
-        # Stay open to send what is owed. TLS cannot.
+        # Stay half open to send the remaining answers, which TLS does not allow.
         return self._transport.get_extra_info("sslcontext") is None
 
     def pause_writing(self) -> None:

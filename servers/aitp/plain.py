@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 
 import msgspec
 
-from .messages import Answer
+from ..shared.messages import Answer
 
 _MY_IP = re.compile(r"\s*MY IP IS\s+(\S+)\s*", re.IGNORECASE)
 _QUERY = re.compile(r"GET (/\S*?)(?:\?(\S*))?( HTTP/\d\.\d)?")

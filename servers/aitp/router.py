@@ -10,7 +10,7 @@ from typing import Any, cast
 from ..pump.jobs import NULL_ID, Job, encode_jobs, failure, pair_of
 from .framing import LineFramer
 
-# Is given its own tag, and the encoded Answer with a null id.
+# Called with the tag that was submitted with the job, and the encoded Answer with a null id.
 Receiver = Callable[[Any, bytes], None]
 
 # How long turns are held for a pair that is being replaced.
@@ -37,6 +37,8 @@ class _Output(asyncio.Protocol):
 
 
 class Pair:
+    """A normalize pump and its interpreter pump, and the jobs that they have yet to answer."""
+
     def __init__(self) -> None:
         self.waiting: dict[int, tuple[Receiver, Any]] = {}
         self.unsent: list[Job] = []

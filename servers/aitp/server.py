@@ -11,10 +11,10 @@ import msgspec
 
 from ..pump.bots import DESCRIPTIONS_FILE
 from ..shared import metrics
-from ..shared.heartbeats import BEAT_SECONDS, Vitals
+from ..shared.heartbeats import BEAT_SECONDS, Heartbeats
+from ..shared.messages import BotInfo
 from ..shared.settings import ServerSettings
 from .connection import Connection, Shared
-from .messages import BotInfo
 from .router import Router
 
 BACKLOG = 4096
@@ -29,14 +29,14 @@ class Order(msgspec.Struct):
 
 
 async def serve_aitp(
-    public: socket.socket,
-    private: socket.socket,
+    sockets: tuple[socket.socket, socket.socket],
     control: socket.socket,
     bots: list[BotInfo],
     settings: ServerSettings,
-    vitals: Vitals,
+    heartbeats: Heartbeats,
 ) -> None:
     loop = asyncio.get_running_loop()
+    public, private = sockets
     shared = Shared(settings, Router(settings.pumps, settings.queue))
     shared.describe(bots)
     listeners = [
@@ -53,8 +53,8 @@ async def serve_aitp(
         ),
     ]
     async with asyncio.TaskGroup() as tasks:
-        upkeep = tasks.create_task(_keep_house(shared, vitals))
-        await _obey(control, shared)
+        periodic = tasks.create_task(_run_periodic_checks(shared, heartbeats))
+        await _follow_orders(control, shared)
         for listener in listeners:
             listener.close()
         for connection in list(shared.connections):
@@ -65,10 +65,10 @@ async def serve_aitp(
         deadline = time.monotonic() + 2
         while shared.router.queued() or (shared.connections and time.monotonic() < deadline):
             await asyncio.sleep(0.01)
-        upkeep.cancel()
+        periodic.cancel()
 
 
-async def _obey(control: socket.socket, shared: Shared) -> None:
+async def _follow_orders(control: socket.socket, shared: Shared) -> None:
     """Carry out orders, until the one to stop."""
     readable = asyncio.Event()
     control.setblocking(False)
@@ -95,9 +95,9 @@ async def _obey(control: socket.socket, shared: Shared) -> None:
             return
 
 
-async def _keep_house(shared: Shared, vitals: Vitals) -> None:
+async def _run_periodic_checks(shared: Shared, heartbeats: Heartbeats) -> None:
     while True:
-        vitals.beat()
+        heartbeats.beat()
         idle_since = time.monotonic() - shared.settings.idle_timeout
         for connection in list(shared.connections):
             connection.close_if_idle(idle_since)

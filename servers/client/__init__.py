@@ -1,6 +1,6 @@
 """A client for AITP, plain and async. See docs/integrations.md."""
 
-from ..aitp.messages import Answer, BotInfo
+from ..shared.messages import Answer, BotInfo
 from .asynchronous import AitpError, AsyncClient
 from .blocking import Client
 from .node import parse_address

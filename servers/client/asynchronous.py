@@ -10,11 +10,11 @@ from typing import Any, Self
 import msgspec
 
 from ...knowledge.errors import DinahError
-from ..aitp.messages import RETRYABLE, Answer, BotInfo, Failure, Request
+from ..shared.messages import RETRYABLE, Answer, BotInfo, Failure, Request
 from .node import Node, Terms
 
 DEFAULT_ADDRESS = "127.0.0.1:1978"
-# A node that owes an answer and says nothing for this long is left for the next one.
+# If a node with a request pending is silent for this long, the next node is tried.
 FAILOVER_SECONDS = 5.0
 
 

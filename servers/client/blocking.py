@@ -7,7 +7,7 @@ from collections.abc import Coroutine, Sequence
 from typing import Any, Self, TypeVar
 
 from ...knowledge.errors import DinahError
-from ..aitp.messages import Answer, BotInfo
+from ..shared.messages import Answer, BotInfo
 from .asynchronous import DEFAULT_ADDRESS, AsyncClient
 
 Result = TypeVar("Result")

@@ -13,7 +13,7 @@ import msgspec
 
 from ...knowledge.errors import DinahError
 from ..aitp.framing import LineFramer
-from ..aitp.messages import GREETING, Answer, Failure, Request
+from ..shared.messages import GREETING, Answer, Failure, Request
 
 DEFAULT_PORT = 1978
 # A server closes a connection that stays silent, so an idle one says something this often.
@@ -198,7 +198,7 @@ class Connection(asyncio.Protocol):
 
     def _watch(self) -> None:
         self._timer = self._loop.call_later(self._tick, self._watch)
-        # Ticks, unlike the clock, stand still while this process is the one that is held up.
+        # Count ticks, not seconds, so that a stall of this process is not blamed on the server.
         self._silent_ticks += 1
         owing = self._waiting or self._greetings_owed
         self._owing_ticks = self._owing_ticks + 1 if owing else 0

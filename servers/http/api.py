@@ -32,25 +32,24 @@ async def chat(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
         fields = query_fields(request)
     answer = await backend.turn(
         caller,
-        caller.client(text_field(fields, "client"), text_field(fields, "token")),
-        input_field(fields),
-        text_field(fields, "bot"),
-        request_id(request, fields),
-        flag_field(fields, "trace") and caller.sees_rules(backend.settings),
+        client=caller.client(text_field(fields, "client"), text_field(fields, "token")),
+        text=input_field(fields),
+        bot=text_field(fields, "bot"),
+        request_id=request_id(request, fields),
+        trace=flag_field(fields, "trace") and caller.sees_rules(backend.settings),
     )
     if not wants_json(request):
         return text_response(answer.reply or "")
-    return json_response(
-        ChatReply(
-            answer.reply or "",
-            bool(answer.fallback),
-            answer.responses,
-            answer.html,
-            answer.media,
-            answer.actions,
-            answer.trace,
-        )
+    reply = ChatReply(
+        reply=answer.reply or "",
+        fallback=bool(answer.fallback),
+        responses=answer.responses,
+        html=answer.html,
+        media=answer.media,
+        actions=answer.actions,
+        trace=answer.trace,
     )
+    return json_response(reply)
 
 
 def request_id(request: web.BaseRequest, fields: Fields) -> str:

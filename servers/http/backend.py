@@ -1,12 +1,12 @@
-"""What the routes stand on: the settings, the keys, the rate limit and the AITP servers."""
+"""What every route uses: the settings, the keys, the rate limit and the AITP servers."""
 
 import time
 
 import msgspec
 
-from ..aitp.messages import Answer, BotInfo, Failure, Request
 from ..client import AsyncClient
 from ..client.node import LinkFailure
+from ..shared.messages import Answer, BotInfo, Failure, Request
 from .fields import too_long
 from .identity import NAME_LENGTH, Caller, Keys
 from .responses import Refusal, bad_request, try_later
@@ -14,7 +14,7 @@ from .settings import HttpSettings
 
 # How soon a reload shows on the chat page.
 BOTS_CACHE_SECONDS = 1.0
-# A text with more characters than this is measured before it is sent on.
+# A text with more characters than this is checked here against the bot's limit.
 _SHORT_TEXT = 2048
 _STATUS = {"bad_request": 400, "unknown_bot": 404, "too_long": 413}
 
@@ -48,7 +48,10 @@ class Backend:
             limit = (await self.bot(bot)).input_bytes
             if len(text.encode()) > limit:
                 raise too_long("input", limit)
-        return await self._exchange(Request(None, text, client, caller.ip, bot, request_id, trace))
+        turn = Request(
+            text=text, client=client, ip=caller.ip, bot=bot, request=request_id, trace=trace
+        )
+        return await self._exchange(turn)
 
     async def check(self) -> None:
         await self._exchange(Request(op="ping"))

@@ -1,8 +1,8 @@
 """Finds the client behind a transcript, for an API whose requests name no conversation.
 
-After each turn a worker notes which client has just lived through that transcript. The request
+After each turn a worker notes which client that transcript belongs to. The request
 that carries the same transcript takes the note, and with it the client, so no two conversations
-ever share one. A request that finds no note gets a new client, who is told the transcript again.
+ever share one. A request that finds no note gets a new client, and the transcript is replayed.
 """
 
 import asyncio
@@ -18,17 +18,17 @@ from .backend import Backend, rate_limited
 from .identity import Caller
 from .responses import Refusal
 
-# How many of the caller's messages are retold, at most.
-RETOLD_MESSAGES = 200
+# How many of the caller's messages are replayed, at most.
+REPLAYED_MESSAGES = 200
 
 
-class Line(NamedTuple):
+class Utterance(NamedTuple):
     by_caller: bool
     text: str
 
 
 async def continue_conversation(
-    backend: Backend, caller: Caller, bot: str, user: str, transcript: Sequence[Line]
+    backend: Backend, caller: Caller, bot: str, user: str, transcript: Sequence[Utterance]
 ) -> str:
     """The bot's reply to a transcript that ends with a line of the caller's."""
     keys = _running_keys((caller.key or caller.ip, bot, user), transcript)
@@ -47,7 +47,7 @@ async def continue_conversation(
 
     deadline = time.monotonic() + backend.settings.turn_timeout
     try:
-        for n in unsaid[-RETOLD_MESSAGES - 1 : -1]:
+        for n in unsaid[-REPLAYED_MESSAGES - 1 : -1]:
             await _keep_pace(backend, caller, deadline)
             try:
                 await say(n)
@@ -62,12 +62,12 @@ async def continue_conversation(
                 table.add(keys[answered], *note)
         raise
     with table:
-        table.add(_extend(keys[-1], Line(False, reply)), time.monotonic(), number)
+        table.add(_extend(keys[-1], Utterance(False, reply)), time.monotonic(), number)
     return reply
 
 
 async def _keep_pace(backend: Backend, caller: Caller, deadline: float) -> None:
-    """A retold message counts against the rate limit like any other."""
+    """A replayed message counts against the rate limit like any other."""
     limiter = backend.settings.rate_limiter
     while limiter and (delay := limiter.delay(caller.ip, caller.loopback)):
         if time.monotonic() + delay > deadline:
@@ -75,15 +75,15 @@ async def _keep_pace(backend: Backend, caller: Caller, deadline: float) -> None:
         await asyncio.sleep(delay)
 
 
-def _running_keys(scope: object, transcript: Sequence[Line]) -> list[int]:
-    """Item n stands for the first n lines."""
+def _running_keys(scope: object, transcript: Sequence[Utterance]) -> list[int]:
+    """Item n is a hash of the scope and the first n lines."""
     keys = [_hash(scope)]
     for line in transcript:
         keys.append(_extend(keys[-1], line))
     return keys
 
 
-def _extend(key: int, line: Line) -> int:
+def _extend(key: int, line: Utterance) -> int:
     # Chat programs trim what they send back.
     return _hash((key, line.by_caller, line.text.strip()))
 

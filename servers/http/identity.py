@@ -53,7 +53,7 @@ def locate(request: web.BaseRequest, peer: Caller, settings: HttpSettings) -> Ca
     headers = request.headers
     if not ("X-Forwarded-For" in headers or "Forwarded" in headers or "X-Real-IP" in headers):
         return peer
-    # Each proxy appends the peer that it saw. Left of the first stranger, anything may be made up.
+    # Each proxy appends the peer that it saw. Hops left of an untrusted one may be forged.
     hops = ",".join(headers.getall(settings.proxy_header, ())).split(",")
     caller = peer
     while hops and _is_trusted(caller.ip, settings):

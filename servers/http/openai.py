@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from aiohttp import web
 
-from ..aitp.messages import BotInfo
+from ..shared.messages import BotInfo
 from .api import request_id
 from .backend import Backend
-from .conversations import Line, continue_conversation
+from .conversations import Utterance, continue_conversation
 from .fields import read_json
 from .identity import Caller
 from .responses import Refusal, Response, bad_request, json_response
@@ -101,14 +101,14 @@ def error(request: web.BaseRequest, refusal: Refusal) -> Response:
     return json_response({"error": details}, refusal.status)
 
 
-def _transcript(messages: list[Message]) -> list[Line]:
+def _transcript(messages: list[Message]) -> list[Utterance]:
     spoken = [message for message in messages if message.role in ("user", "assistant")]
     if not spoken or spoken[-1].role != "user":
         raise bad_request("the conversation must end with a message whose role is 'user'")
     content = spoken[-1].content
     if content is None or (isinstance(content, list) and any(p.type != "text" for p in content)):
         raise bad_request("the last message must hold text, and only text")
-    return [Line(message.role == "user", message.text()) for message in spoken]
+    return [Utterance(message.role == "user", message.text()) for message in spoken]
 
 
 def _model(bot: BotInfo) -> dict[str, object]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ..aitp.messages import BotInfo
+from ..shared.messages import BotInfo
 from .api import ChatReply
 from .identity import NAME_LENGTH
 from .openai import CompletionRequest

@@ -8,7 +8,7 @@ import jinja2
 import msgspec
 from aiohttp import web
 
-from ..aitp.messages import BotInfo
+from ..shared.messages import BotInfo
 from .backend import Backend
 from .fields import Fields, input_field, query_fields, read_fields, text_field
 from .identity import Caller
@@ -16,7 +16,7 @@ from .origins import page_policy
 from .responses import HTML, Refusal, Response, bad_request, plain_error
 from .settings import HttpSettings
 
-# Without JavaScript, the exchanges on show travel in a hidden field of at most this size.
+# Without JavaScript, the exchanges shown so far travel in a hidden field of at most this size.
 HISTORY_BYTES = 16 * 1024
 
 Exchange = tuple[str, str]

@@ -35,7 +35,7 @@ def error(request: web.BaseRequest, refusal: Refusal) -> Response:
 
 
 async def _choose_bot(backend: Backend, wanted: str, caller: Caller) -> str:
-    """A key from Pandorabots names no bot here, and on a server with one bot it need not."""
+    """A Pandorabots botkey is no bot's name here, so a server with one bot ignores it."""
     names = [bot.name for bot in await backend.bots()]
     for name in (wanted, caller.key):
         if name in names:
@@ -48,7 +48,7 @@ async def _choose_bot(backend: Backend, wanted: str, caller: Caller) -> str:
 def _session_id(fields: Fields) -> int | str:
     """As at Pandorabots, it is a label that has no bearing on memory."""
     given = fields.get("sessionid")
-    # Scripts that have no session yet send their language's word for nothing.
+    # Scripts that have no session yet send their language's null as text.
     if given in (None, "", "null", "undefined", "None"):
         return 1 + secrets.randbelow(2**31 - 1)
     if re.fullmatch(r"-?[0-9]{1,18}", str(given)):

@@ -23,7 +23,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Refusal(Exception):
-    """Ends a request with an error, which the route's own API then puts in its shape."""
+    """Ends a request with an error, which each API then formats in its own way."""
 
     def __init__(
         self, status: int, code: str, message: str, headers: dict[str, str] | None = None
@@ -46,7 +46,7 @@ class Response:
     """A whole response, with the three members that aiohttp's server uses.
 
     Building and writing a `web.Response` is a fifth of the front's work. Nearly all of ours have
-    the same head, so this writes one that is ready. No header may hold text from the request.
+    the same head, so this writes a prebuilt one. No header may hold text from the request.
     """
 
     __slots__ = ("body", "content_type", "headers", "keep_alive", "status")

@@ -41,7 +41,7 @@ class HttpSettings:
 
     # Gives the Prometheus text of the whole server.
     render_metrics: Callable[[], bytes] | None = None
-    # Is told the status of every response.
+    # Called with the status of every response.
     count_response: Callable[[int], None] | None = None
 
     # Where the workers note each OpenAI-style conversation. So make the settings before forking.

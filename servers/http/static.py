@@ -30,7 +30,7 @@ class Asset:
         fresh = self._tag in request.headers.get("If-None-Match", "")
         response = Response(b"" if fresh else self._body, self._type, 304 if fresh else 200)
         response.headers.update(
-            # A browser loads a module from another origin only with leave.
+            # A browser loads a module from another origin only if CORS allows it.
             {"ETag": self._tag, "Cache-Control": "no-cache", "Access-Control-Allow-Origin": "*"}
         )
         return response

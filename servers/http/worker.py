@@ -80,7 +80,7 @@ class Worker:
         return response  # type: ignore[return-value]
 
     def drop_idle_connections(self) -> None:
-        """One sweep stands for a timer on each connection. Only a whole request resets the
+        """One sweep replaces a timer on each connection. Only a whole request resets the
         count, so it also ends those that dribble their headers or never read a response."""
         for connection, transport in list(self.transports.items()):
             if connection.request is None:

@@ -1,10 +1,10 @@
-"""The bots that a server runs, loaded from the brains that it has pinned."""
+"""The bots that a server runs, loaded from its own ("pinned") copies of the compiled brains."""
 
 from pathlib import Path
 
 from ...interpreter.engine import Engine
 from ...knowledge.errors import BotError
-from ..aitp.messages import BotInfo
+from ..shared.messages import BotInfo
 from ..shared.settings import ServerSettings
 
 # Beside the pinned brains, for the AITP server, which loads no bots.

@@ -12,23 +12,23 @@ from ...interpreter.outside import Call
 from ...knowledge.clients.formats import StoreError
 from ...knowledge.clients.loaded import LoadedRecord, RecordCache
 from ...knowledge.clients.store import Conflict, Store
-from ..aitp.messages import Answer
 from ..shared import metrics
-from ..shared.heartbeats import Vitals
+from ..shared.heartbeats import Heartbeats
+from ..shared.messages import Answer
 from ..shared.settings import ServerSettings
+from .background import SharedLearning, call_store
 from .bots import Bots
 from .hosts import Hosts
 from .jobs import Job, failure
-from .lanes import Lane, Lanes
 from .outside import fetch
-from .turns import Progress, TurnRunner, Visit
-from .upkeep import SharedLearning, call_store
+from .queues import ClientQueue, Scheduler
+from .turns import ClientBatch, Progress, TurnRunner
 
 Operate = Callable[[Job], Awaitable[bytes]]
 
-_LANES_PER_BATCH = 256
-# A batch that has run this long is stored and answered before the next turn starts.
-_BATCH_SECONDS = 0.01
+_CLIENTS_PER_COMMIT = 256
+# After this long, the turns run so far are committed and answered before any other starts.
+_COMMIT_SECONDS = 0.01
 _CALL_THREADS = 256
 
 log = logging.getLogger("dinah.interpreter")
@@ -40,117 +40,120 @@ class Interpreter:
         bots: Bots,
         store: Store,
         settings: ServerSettings,
-        vitals: Vitals,
+        heartbeats: Heartbeats,
         send: Callable[[list[bytes]], None],
     ) -> None:
         self._store = store
         self._settings = settings
-        self._vitals = vitals
+        self._heartbeats = heartbeats
         self._send = send
         self._call_threads = ThreadPoolExecutor(_CALL_THREADS)
-        self.lanes = Lanes()
+        self.scheduler = Scheduler()
         self.cache = RecordCache(settings.cached_clients // settings.pumps)
-        self.learning = SharedLearning(store, vitals, bots)
+        self.learning = SharedLearning(store, heartbeats, bots)
         hosts = Hosts() if settings.reverse_dns else None
         self.turns = TurnRunner(bots, self._store.dialog, hosts)
 
     async def run_batches(self, operate: Operate) -> None:
         """Several of these may run at once, so that one works while another waits for a store."""
-        lanes = self.lanes
+        scheduler = self.scheduler
         while True:
-            while not lanes.ready:
-                lanes.wake.clear()
-                await lanes.wake.wait()
-            if self.learning.stamp != self._vitals.lessons_stamp():
+            while not scheduler.ready:
+                scheduler.wake.clear()
+                await scheduler.wake.wait()
+            if self.learning.stamp != self._heartbeats.lessons_stamp():
                 await self.learning.catch_up()
             out: list[bytes] = []
-            visits = self._visit(await self._load(lanes.take(_LANES_PER_BATCH), operate, out))
-            if visits:
-                errors = await call_store(self._store, self._store.commit, visits)
-                await self._finish(visits, errors, out)
+            runnable = await self._load(scheduler.take(_CLIENTS_PER_COMMIT), operate, out)
+            if batches := self._run_turns(runnable):
+                errors = await call_store(self._store, self._store.commit, batches)
+                await self._finish(batches, errors, out)
             self._send(out)
-            if lanes.ready:
+            if scheduler.ready:
                 await asyncio.sleep(0)
 
     async def _load(
-        self, lanes: list[Lane], operate: Operate, out: list[bytes]
-    ) -> list[tuple[Lane, LoadedRecord]]:
+        self, queues: list[ClientQueue], operate: Operate, out: list[bytes]
+    ) -> list[tuple[ClientQueue, LoadedRecord]]:
         runnable, missing = [], []
         take = self.cache.take
-        for lane in lanes:
-            job = lane.jobs[0]
+        for queue in queues:
+            job = queue.jobs[0]
             if job.op:
-                self._answer(lane.jobs.popleft(), await operate(job), out)
-                self.lanes.release(lane)
-            elif loaded := take((job.bot, lane.client)):
-                runnable.append((lane, loaded))
+                self._answer(queue.jobs.popleft(), await operate(job), out)
+                self.scheduler.release(queue)
+            elif loaded := take((job.bot, queue.client)):
+                runnable.append((queue, loaded))
             else:
-                missing.append(lane)
+                missing.append(queue)
         if missing:
-            keys = [(lane.jobs[0].bot, lane.client) for lane in missing]
+            keys = [(queue.jobs[0].bot, queue.client) for queue in missing]
             found = await call_store(self._store, self._store.load, keys)
-            for lane, outcome in zip(missing, found, strict=True):
+            for queue, outcome in zip(missing, found, strict=True):
                 if isinstance(outcome, LoadedRecord):
                     metrics.DAMAGED.add(outcome.damaged)
-                    runnable.append((lane, outcome))
+                    runnable.append((queue, outcome))
                 else:
-                    self._answer(lane.jobs.popleft(), _refusal(outcome), out)
-                    self.lanes.release(lane)
+                    self._answer(queue.jobs.popleft(), _refusal(outcome), out)
+                    self.scheduler.release(queue)
         return runnable
 
-    def _visit(self, runnable: list[tuple[Lane, LoadedRecord]]) -> list[Visit]:
-        visits = []
-        clock, visit = time.monotonic, self.turns.visit
-        deadline = clock() + _BATCH_SECONDS
-        for lane, loaded in runnable:
-            visits.append(visit(lane, loaded))
+    def _run_turns(self, runnable: list[tuple[ClientQueue, LoadedRecord]]) -> list[ClientBatch]:
+        batches = []
+        clock, run_batch = time.monotonic, self.turns.run_batch
+        deadline = clock() + _COMMIT_SECONDS
+        for queue, loaded in runnable:
+            batches.append(run_batch(queue, loaded))
             if clock() > deadline:
                 break
-        for lane, loaded in reversed(runnable[len(visits) :]):
+        for queue, loaded in reversed(runnable[len(batches) :]):
             self.cache.put(loaded)
-            self.lanes.ready.appendleft(lane)
-        return visits
+            self.scheduler.ready.appendleft(queue)
+        return batches
 
     async def _finish(
-        self, visits: list[Visit], errors: list[Conflict | StoreError | None], out: list[bytes]
+        self,
+        batches: list[ClientBatch],
+        errors: list[Conflict | StoreError | None],
+        out: list[bytes],
     ) -> None:
-        lanes = self.lanes
+        scheduler = self.scheduler
         turns = fallbacks = 0
-        if not all(visit.cost for visit in visits):
-            lanes.note_light_turns()
-        for visit, error in zip(visits, errors, strict=True):
+        if not all(batch.cost for batch in batches):
+            scheduler.note_cheap_turns()
+        for batch, error in zip(batches, errors, strict=True):
             if error is not None:
-                self._abandon(visit, error, out)
+                self._abandon(batch, error, out)
                 continue
-            self.cache.put(visit.loaded)
-            if visit.lessons:
-                await self.learning.teach(*visit.loaded.key, visit.lessons)
-            for job, answer in visit.answers:
+            self.cache.put(batch.loaded)
+            if batch.lessons:
+                await self.learning.teach(*batch.loaded.key, batch.lessons)
+            for job, answer in batch.answers:
                 self._answer(job, answer, out)
-            turns += visit.turns
-            fallbacks += visit.fallbacks
-            if visit.call is not None:
-                self._call(visit.lane, visit.call)
-            elif visit.cost:
-                lanes.rest(visit.lane, visit.cost)
+            turns += batch.turns
+            fallbacks += batch.fallbacks
+            if batch.call is not None:
+                self._call(batch.queue, batch.call)
+            elif batch.cost:
+                scheduler.throttle(batch.queue, batch.cost)
             else:
-                lanes.release(visit.lane)
+                scheduler.release(batch.queue)
         metrics.TURNS.add(turns)
         metrics.FALLBACKS.add(fallbacks)
         metrics.CACHED.set(len(self.cache))
 
-    def _abandon(self, visit: Visit, error: Exception, out: list[bytes]) -> None:
+    def _abandon(self, batch: ClientBatch, error: Exception, out: list[bytes]) -> None:
         """The record has left the cache, so the client's next turn loads what is stored."""
-        jobs = [job for job, _ in visit.answers]
+        jobs = [job for job, _ in batch.answers]
         if isinstance(error, Conflict):
             metrics.CONFLICTS.add()
-            visit.lane.jobs.extendleft(reversed(jobs))
+            batch.queue.jobs.extendleft(reversed(jobs))
         else:
-            if visit.call is not None:
-                jobs.append(visit.lane.jobs.popleft())
+            if batch.call is not None:
+                jobs.append(batch.queue.jobs.popleft())
             for job in jobs:
                 self._answer(job, _refusal(error), out)
-        self.lanes.release(visit.lane)
+        self.scheduler.release(batch.queue)
 
     def _answer(self, job: Job, answer: bytes, out: list[bytes]) -> None:
         if job.progress is None or job.progress.asker is None:
@@ -159,9 +162,9 @@ class Interpreter:
             asker, call = job.progress.asker
             asker.progress.answers[call] = msgspec.json.decode(answer, type=Answer).reply
 
-    def _call(self, lane: Lane, call: Call) -> None:
+    def _call(self, queue: ClientQueue, call: Call) -> None:
         """Calls start only after a commit, which has shown that the record was not stale."""
-        job = lane.jobs[0]
+        job = queue.jobs[0]
         progress: Progress = job.progress
         if call.kind == "bot":
             waiting = (*progress.waiting_bots, job.bot)
@@ -173,8 +176,8 @@ class Interpreter:
                 text = call.arguments[0]
                 question = Job(0, job.client, job.ip, bot=call.target, text=text, request=request)
                 question.progress = Progress(time.time(), {}, (job, call), waiting)
-                lane.jobs.appendleft(question)
-            self.lanes.release(lane)
+                queue.jobs.appendleft(question)
+            self.scheduler.release(queue)
             return
 
         def fetched(future: "asyncio.Future[str | None]") -> None:
@@ -182,9 +185,9 @@ class Interpreter:
                 log.error("an outside call failed", exc_info=error)
             answer = progress.answers[call] = None if error else future.result()
             metrics.OUTSIDE_CALLS.add("failed" if answer is None else "ok")
-            self.lanes.resume(lane)
+            self.scheduler.resume(queue)
 
-        lane.slow = True
+        queue.slow = True
         engine = self.turns.bots.engines.get(job.bot)
         services = engine.settings.services if engine else {}
         arguments = call, services, self._settings.commands, self._settings.command_timeout

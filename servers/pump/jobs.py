@@ -9,8 +9,8 @@ from zlib import crc32
 import msgspec
 
 from ...normalize.sentence import Sentence
-from ..aitp.messages import Answer, ErrorCode, Failure
 from ..shared import metrics
+from ..shared.messages import Answer, ErrorCode, Failure
 
 NULL_ID = b'{"id":null'
 READ_BYTES = 256 * 1024
@@ -28,7 +28,7 @@ class Job(msgspec.Struct, array_like=True, omit_defaults=True):
     sentences: list[Sentence] | None = None
     # Empty for a turn. "answer" carries, as its text, an answer that needs no interpreter.
     op: str = ""
-    # The interpreter pump's notes on a turn that has made outside calls.
+    # A `turns.Progress`, which the interpreter pump sets once the turn makes an outside call.
     progress: Any = None
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from time import perf_counter
 
 from ...knowledge.errors import InputTooLong
-from ..shared.heartbeats import BEAT_SECONDS, Vitals
+from ..shared.heartbeats import BEAT_SECONDS, Heartbeats
 from ..shared.settings import ServerSettings
 from .bots import Bots
 from .jobs import READ_BYTES, Job, JobReader, encode_jobs, failure
@@ -20,33 +20,33 @@ _SLICE_SECONDS = 0.001
 log = logging.getLogger("dinah.normalize")
 
 
-class Normalizer:
-    """Works in order of arrival, but puts off the clients whose inputs are slow to read."""
+class NormalizePump:
+    """Works in order of arrival, but defers clients whose inputs are slow to normalize."""
 
     def __init__(self, bots: Bots, settings: ServerSettings) -> None:
         self._bots = bots
         self._settings = settings
-        self.put_off: dict[str, deque[Job]] = {}
+        self.deferred: dict[str, deque[Job]] = {}
 
     def pump(self, jobs: list[Job]) -> list[Job]:
         """The jobs that are ready, with each client's in their order."""
-        ready, put_off = [], self.put_off
+        ready, deferred = [], self.deferred
         for job in jobs:
-            if job.client in put_off:
-                put_off[job.client].append(job)
+            if job.client in deferred:
+                deferred[job.client].append(job)
                 continue
             started = perf_counter()
             self._handle(job)
             ready.append(job)
             if perf_counter() - started > _SLOW_SECONDS and job.client:
-                put_off[job.client] = deque()
+                deferred[job.client] = deque()
         deadline = perf_counter() + _SLICE_SECONDS
-        while put_off and perf_counter() < deadline:
-            client = next(iter(put_off))
-            if waiting := put_off.pop(client):
+        while deferred and perf_counter() < deadline:
+            client = next(iter(deferred))
+            if waiting := deferred.pop(client):
                 self._handle(waiting[0])
                 ready.append(waiting.popleft())
-                put_off[client] = waiting
+                deferred[client] = waiting
         return ready
 
     def _handle(self, job: Job) -> None:
@@ -58,19 +58,19 @@ class Normalizer:
 
 
 def run_normalizer(
-    source: int, sink: int, bots: Bots, settings: ServerSettings, vitals: Vitals
+    source: int, sink: int, bots: Bots, settings: ServerSettings, heartbeats: Heartbeats
 ) -> None:
     """Pump until either pipe closes."""
-    normalizer, reader = Normalizer(bots, settings), JobReader()
+    normalizer, reader = NormalizePump(bots, settings), JobReader()
     readable, writable = select.poll(), select.poll()
     readable.register(source, select.POLLIN)
     writable.register(sink, select.POLLOUT)
     os.set_blocking(sink, False)
     with suppress(BrokenPipeError):
         while True:
-            vitals.beat()
+            heartbeats.beat()
             data = b""
-            if readable.poll(0 if normalizer.put_off else BEAT_SECONDS * 1000):
+            if readable.poll(0 if normalizer.deferred else BEAT_SECONDS * 1000):
                 data = os.read(source, READ_BYTES)
                 if not data:
                     return
@@ -80,7 +80,7 @@ def run_normalizer(
                     data = data[os.write(sink, data) :]
                 except BlockingIOError:
                     writable.poll(BEAT_SECONDS * 1000)
-                    vitals.beat()
+                    heartbeats.beat()
 
 
 def _normalize(job: Job, bots: Bots) -> None:

@@ -14,12 +14,12 @@ from ...knowledge.clients.loaded import LoadedRecord
 from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError
 from ...knowledge.store import open_store
-from ..shared.heartbeats import Vitals
+from ..shared.heartbeats import Heartbeats
 from ..shared.settings import ServerSettings
+from .background import call_store, enforce_retention
 from .bots import Bots
 from .interpreter import Interpreter
 from .jobs import Job, JobReader, failure, result
-from .upkeep import call_store, enforce_retention
 
 _OPEN_FILES = 2048
 
@@ -27,9 +27,11 @@ log = logging.getLogger("dinah.store")
 
 
 class InterpreterPump(asyncio.Protocol):
-    def __init__(self, bots: Bots, settings: ServerSettings, vitals: Vitals, pair: int) -> None:
+    def __init__(
+        self, bots: Bots, settings: ServerSettings, heartbeats: Heartbeats, pair: int
+    ) -> None:
         self._settings = settings
-        self._vitals = vitals
+        self._heartbeats = heartbeats
         self._pair = pair
         self._store = open_store(
             settings.data,
@@ -38,7 +40,7 @@ class InterpreterPump(asyncio.Protocol):
             sync=settings.sync,
             open_files=min(_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4),
         )
-        self._interpreter = Interpreter(bots, self._store, settings, vitals, self._send)
+        self._interpreter = Interpreter(bots, self._store, settings, heartbeats, self._send)
         self._reader = JobReader()
         self._tasks = asyncio.TaskGroup()
         self._ended = asyncio.Event()
@@ -48,20 +50,20 @@ class InterpreterPump(asyncio.Protocol):
         """Pump until the input ends and all of it is answered, or the output closes."""
         loop, interpreter = asyncio.get_running_loop(), self._interpreter
         self._sink, _ = await loop.connect_write_pipe(asyncio.Protocol, os.fdopen(sink, "wb"))
-        self._vitals.keep_beating()
+        self._heartbeats.keep_beating()
         async with self._tasks:
-            duties = [
+            loops = [
                 interpreter.learning.follow(),
                 enforce_retention(
                     self._store, self._settings, self._pair, interpreter.cache.evict_idle
                 ),
                 *(interpreter.run_batches(self._operate) for _ in range(1 + self._store.remote)),
             ]
-            tasks = [self._tasks.create_task(duty) for duty in duties]
+            tasks = [self._tasks.create_task(each) for each in loops]
             await loop.connect_read_pipe(lambda: self, os.fdopen(source, "rb"))
             await self._ended.wait()
             while not self._sink.is_closing() and (
-                interpreter.lanes or self._sink.get_write_buffer_size()
+                interpreter.scheduler or self._sink.get_write_buffer_size()
             ):
                 await asyncio.sleep(0.005)
             for task in tasks:
@@ -78,14 +80,14 @@ class InterpreterPump(asyncio.Protocol):
         self._send([b"%d %b\n" % (job.number, answer)])
 
     def data_received(self, data: bytes) -> None:
-        lanes = self._interpreter.lanes
+        scheduler = self._interpreter.scheduler
         for job in self._reader.feed(data):
             if job.op and job.op not in ("forget", "import"):
                 self._control(job)
-            elif not lanes.add(job):
+            elif not scheduler.add(job):
                 message = "too many of this client's turns are waiting"
                 self._answer(job, failure("overloaded", message, 1))
-        lanes.wake.set()
+        scheduler.wake.set()
 
     def _control(self, job: Job) -> None:
         interpreter = self._interpreter
@@ -100,10 +102,10 @@ class InterpreterPump(asyncio.Protocol):
                 interpreter.turns.bots.close()
                 interpreter.turns.bots = Bots(Path(job.text), self._settings)
                 interpreter.learning.use(interpreter.turns.bots)
-                interpreter.lanes.forget_sentences()
+                interpreter.scheduler.forget_sentences()
                 self._answer(job, result(True))
             case "lessons":
-                self._vitals.announce_lessons()
+                self._heartbeats.announce_lessons()
                 self._answer(job, result(True))
             case "rotate":
                 self._store.close()

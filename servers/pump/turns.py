@@ -15,15 +15,15 @@ from ...knowledge.clients.loaded import LoadedRecord, Receipt
 from ...knowledge.clients.records import LearnedRule
 from ...knowledge.clients.store import DialogLog, Write
 from ...knowledge.errors import InputTooLong
-from ..aitp.messages import Answer
 from ..shared import metrics
+from ..shared.messages import Answer
 from .bots import Bots
 from .hosts import Hosts
 from .jobs import Job, encode, failure
-from .lanes import Lane
+from .queues import ClientQueue
 
 # Well under the receipts that a record keeps, so that a whole batch can be retried.
-TURNS_PER_VISIT = 32
+TURNS_PER_BATCH = 32
 COSTLY_STEPS = 10_000
 _RECOVERY_SECONDS = 3600
 
@@ -41,13 +41,13 @@ class Progress:
     waiting_bots: tuple[str, ...] = ()
 
 
-class Visit(Write, kw_only=True):
-    """One client's part of a batch. None of it counts until it is committed."""
+class ClientBatch(Write, kw_only=True):
+    """One client's consecutive turns. None of them counts until it is committed."""
 
-    lane: Lane
+    queue: ClientQueue
     answers: list[tuple[Job, bytes]] = msgspec.field(default_factory=list)
     lessons: list[LearnedRule] | None = None
-    # What the job now at the head of the lane is waiting for.
+    # What the job now at the head of the queue is waiting for.
     call: Call | None = None
     # The seconds that a costly turn took.
     cost: float = 0.0
@@ -69,32 +69,32 @@ class TurnRunner:
         self._hosts = hosts
         self._started = time.time()
 
-    def visit(self, lane: Lane, loaded: LoadedRecord) -> Visit:
-        visit = Visit(loaded, lane=lane)
-        jobs, bot = lane.jobs, loaded.key[0]
-        for _ in range(TURNS_PER_VISIT):
+    def run_batch(self, queue: ClientQueue, loaded: LoadedRecord) -> ClientBatch:
+        batch = ClientBatch(loaded, queue=queue)
+        jobs, bot = queue.jobs, loaded.key[0]
+        for _ in range(TURNS_PER_BATCH):
             job = jobs[0]
             try:
-                answer = self._run(job, visit)
+                answer = self._run(job, batch)
             except NeedsAnswer as need:
-                visit.call = need.call
+                batch.call = need.call
                 break
             except InputTooLong as error:
                 answer = failure("too_long", str(error))
             except Exception:
                 log.exception("a turn failed", extra={"bot": bot})
                 answer = failure("internal", "the turn failed; the server's log has the cause")
-            visit.answers.append((jobs.popleft(), answer))
+            batch.answers.append((jobs.popleft(), answer))
             if not jobs or jobs[0].op or jobs[0].bot != bot:
                 break
-            if visit.cost or visit.steps > COSTLY_STEPS or visit.lessons or job.progress:
+            if batch.cost or batch.steps > COSTLY_STEPS or batch.lessons or job.progress:
                 break
-        return visit
+        return batch
 
-    def _run(self, job: Job, visit: Visit) -> bytes:
-        loaded = visit.loaded
+    def _run(self, job: Job, batch: ClientBatch) -> bytes:
+        loaded = batch.loaded
         if job.request and (receipt := loaded.receipts.get(job.request)):
-            return self._repeat(job, receipt, visit)
+            return self._repeat(job, receipt, batch)
         engine = self.bots.engines.get(job.bot)
         if engine is None:
             return failure("unknown_bot", self.bots.unknown(job.bot))
@@ -131,17 +131,17 @@ class TurnRunner:
             receipt = Receipt(job.request, turn, now, msgspec.Raw(answer)) if job.request else None
             loaded.stage(outcome.change, clock, receipt)
             if outcome.lessons:
-                visit.lessons = outcome.lessons
-        visit.log(line, now, reply.fallback)
-        visit.steps += outcome.steps
+                batch.lessons = outcome.lessons
+        batch.log(line, now, reply.fallback)
+        batch.steps += outcome.steps
         if outcome.steps > COSTLY_STEPS or outcome.change is None:
-            visit.cost = seconds
+            batch.cost = seconds
         metrics.TURN_SECONDS.observe(seconds)
         return answer
 
-    def _repeat(self, job: Job, receipt: Receipt, visit: Visit) -> bytes:
+    def _repeat(self, job: Job, receipt: Receipt, batch: ClientBatch) -> bytes:
         """An earlier pump may have died between storing this turn and its log line or lessons."""
-        visit.lessons = visit.loaded.record.learned
+        batch.lessons = batch.loaded.record.learned
         answer = bytes(receipt.answer)
         is_recent = time.time() - _RECOVERY_SECONDS < receipt.time < self._started
         if is_recent and self._dialog.lacks(receipt.time):
@@ -151,7 +151,7 @@ class TurnRunner:
             sentences = job.sentences or []
             outcome = Outcome(reply, None, receipt.turn, sentences, rules=[], notes=notes)
             request = TurnRequest(job.text, job.client, now=receipt.time, ip=job.ip)
-            visit.log(outcome.log_line(job.bot, request, 0), receipt.time, reply.fallback)
+            batch.log(outcome.log_line(job.bot, request, 0), receipt.time, reply.fallback)
         return answer
 
 

@@ -1,4 +1,4 @@
-"""The few numbers that the supervisor and its children share, in memory."""
+"""Each child's heartbeat, in shared memory, beside two notices: stopping, and new lessons."""
 
 import asyncio
 import mmap
@@ -8,10 +8,10 @@ BEAT_SECONDS = 0.25
 _STOPPING, _LESSONS, _FIRST_BEAT = range(3)
 
 
-class Vitals:
+class Heartbeats:
     def __init__(self, rows: int) -> None:
         self._cells = memoryview(mmap.mmap(-1, (_FIRST_BEAT + rows) * 8)).cast("d")
-        # This process's own, set after the fork.
+        # This process's row, set after the fork.
         self.row = 0
 
     def beat(self) -> None:

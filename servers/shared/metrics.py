@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING, get_args
 
-from ..aitp.messages import ErrorCode
+from .messages import ErrorCode
 
 if TYPE_CHECKING:
     from prometheus_client.core import Metric

@@ -48,7 +48,7 @@ class RateLimiter:
 
 @lru_cache(maxsize=4096)
 def _subscriber(ip: str) -> int:
-    """Python's string hash is keyed at start-up, so children agree on it and peers cannot aim."""
+    """`hash` is seeded before the fork: children agree, and peers cannot force collisions."""
     address = ip_address(ip)
     if isinstance(address, IPv6Address):
         # One subscriber is given a whole /64.

@@ -5,10 +5,9 @@ import ssl
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from .rate_limit import RateLimiter
+from .rate_limit import RateLimiter
 
 
 def default_processes(least: int) -> int:
@@ -34,7 +33,7 @@ class ServerSettings:
     aitp_port: int = 1978
     aitp_token: str | None = field(default=None, repr=False)
     tls: ssl.SSLContext | None = None
-    rate_limiter: "RateLimiter | None" = None
+    rate_limiter: RateLimiter | None = None
     limit_loopback: bool = False
     # For a front alone: how long its AITP servers may take to appear.
     aitp_wait: float = 10.0

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn, Protocol
 
 from ..shared import metrics
-from ..shared.heartbeats import Vitals
+from ..shared.heartbeats import Heartbeats
 from ..shared.logging import log_as
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD)
@@ -19,10 +19,10 @@ BOOT_FAILURE = 3
 # A unit that has run this long is replaced at once.
 _STEADY_SECONDS = 1.0
 _FIRST_DELAY = 0.025
-# What was killed from outside is likely to work again. What crashed is less so.
+# A child that was killed from outside is likelier to work again than one that crashed.
 _LONGEST_DELAY_AFTER_KILL = 0.4
 _LONGEST_DELAY = 10.0
-# How long the rest of a unit has to answer what it holds, once a member has gone.
+# Once one child of a unit has ended, how long the others get to finish their jobs.
 SIBLING_SECONDS = 0.5
 
 log = logging.getLogger("dinah.supervisor")
@@ -36,7 +36,7 @@ class Closable(Protocol):
 class Child:
     role: str
     pid: int
-    # Its place in the vitals and the metrics. None for a helper, which has no heartbeat.
+    # Its row in the heartbeats and the metrics. None for a helper, which has no heartbeat.
     row: int | None
     started: float
     # When it is killed, if it has not gone by then.
@@ -68,22 +68,22 @@ class Unit:
         self.not_before = now + min(longest, _FIRST_DELAY * (2 ** min(self.quick_failures, 16) - 1))
 
 
-class Nursery:
+class ChildPool:
     def __init__(self, rows: int, hang_timeout: float) -> None:
-        self.vitals = Vitals(rows)
+        self.heartbeats = Heartbeats(rows)
         metrics.table.share(rows)
         self.units: list[Unit] = []
-        # What a child closes, unless it is told to keep it.
+        # The supervisor's files and sockets. A new child closes all that it is not told to keep.
         self.held: list[Closable] = []
         self._hang_timeout = hang_timeout
-        self._lifeline, self._lifeline_end = os.pipe()
-        self._last_look = self._awake_since = time.monotonic()
+        self._parent_pipe, self._parent_pipe_end = os.pipe()
+        self._last_check = self._awake_since = time.monotonic()
 
     def children(self) -> list[Child]:
         return [child for unit in self.units for child in unit.children]
 
     def is_ready(self, child: Child) -> bool:
-        return child.row is None or self.vitals.last_beat(child.row) > child.started
+        return child.row is None or self.heartbeats.last_beat(child.row) > child.started
 
     def fork(
         self, role: str, row: int | None, work: Callable[[], object], keep: Collection[object] = ()
@@ -95,18 +95,20 @@ class Nursery:
         try:
             pid = os.fork()
             if pid == 0:
-                self._live(Child(role, 0, row, started), work, keep)
+                self._run_child(Child(role, 0, row, started), work, keep)
         finally:
             signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
             gc.unfreeze()
         return Child(role, pid, row, started)
 
-    def _live(self, child: Child, work: Callable[[], object], keep: Collection[object]) -> NoReturn:
+    def _run_child(
+        self, child: Child, work: Callable[[], object], keep: Collection[object]
+    ) -> NoReturn:
         status = 1
         try:
             log_as(child.role)
             signal.set_wakeup_fd(-1)
-            os.close(self._lifeline_end)
+            os.close(self._parent_pipe_end)
             for item in self.held:
                 if item not in keep:
                     item.close()
@@ -118,7 +120,7 @@ class Nursery:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)
             if child.row is not None:
-                self.vitals.row = child.row
+                self.heartbeats.row = child.row
                 metrics.table.use_row(child.row)
             # Turns make many short-lived objects, and few cycles.
             gc.set_threshold(20_000, 20, 20)
@@ -131,11 +133,12 @@ class Nursery:
             os._exit(status)
 
     def _exit_with_supervisor(self) -> None:
-        os.read(self._lifeline, 1)
+        # Only the supervisor holds the other end, so this returns when it dies.
+        os.read(self._parent_pipe, 1)
         os._exit(1)
 
     def _exit_unless_stopping(self) -> None:
-        threading.Timer(0.5, lambda: self.vitals.stopping() or os._exit(0)).start()
+        threading.Timer(0.5, lambda: self.heartbeats.stopping() or os._exit(0)).start()
 
     def reap(self) -> Iterator[tuple[Unit, Child, int]]:
         """Each child that has ended, with its status: minus the signal, if one ended it."""
@@ -148,15 +151,15 @@ class Nursery:
 
     def kill_overdue(self) -> None:
         now = time.monotonic()
-        if now - self._last_look > 2:
-            # We were suspended, and most likely so were they.
+        if now - self._last_check > 2:
+            # The supervisor was suspended, and so most likely were the children: they do not hang.
             self._awake_since = now
-        self._last_look = now
+        self._last_check = now
         for child in self.children():
             if child.deadline is not None and now >= child.deadline:
                 os.kill(child.pid, signal.SIGKILL)
             elif child.row is not None:
-                heard = max(self.vitals.last_beat(child.row), child.started, self._awake_since)
+                heard = max(self.heartbeats.last_beat(child.row), child.started, self._awake_since)
                 if now - heard > self._hang_timeout:
                     log.error("a child hangs", extra={"child": child.role, "child_pid": child.pid})
                     os.kill(child.pid, signal.SIGKILL)

@@ -20,18 +20,18 @@ from ..client import AitpError, AsyncClient
 from ..http.settings import HttpSettings
 from ..pump.bots import DESCRIPTIONS_FILE, Bots, pinned_brain
 from ..shared.settings import ServerSettings
-from .children import Child, Nursery
+from .children import Child, ChildPool
 
 # A report must fit in a pipe, which is read only after the child has gone.
 _MESSAGE_CHARACTERS = 2000
 _MESSAGES = 20
 
 
-class Errand:
+class OneShot:
     """A child that does one thing, and reports some lines of text or an error."""
 
-    def __init__(self, nursery: Nursery, role: str, work: Callable[[], list[str]]) -> None:
-        self._nursery = nursery
+    def __init__(self, pool: ChildPool, role: str, work: Callable[[], list[str]]) -> None:
+        self._pool = pool
         self._role = role
         self._work = work
 
@@ -39,7 +39,7 @@ class Errand:
         self._pipe, theirs = os.pipe()
         os.set_blocking(self._pipe, False)
         try:
-            return [self._nursery.fork(self._role, None, lambda: self._report(theirs))]
+            return [self._pool.fork(self._role, None, lambda: self._report(theirs))]
         except OSError:
             os.close(self._pipe)
             raise
@@ -85,15 +85,15 @@ def prepare_bots(settings: ServerSettings, folder: Path, serving: Bots | None) -
     warnings = []
     for name, engine in bots.engines.items():
         if serving and name in serving.engines:
-            _refuse_ruin(serving.engines[name], engine)
+            _refuse_lost_rules(serving.engines[name], engine)
         if errors := sum(problem.severity == "error" for problem in engine.problems()):
             count = "1 error" if errors == 1 else f"{errors} errors"
             warnings.append(f"{name} has {count} in its sources: see `dinah lint`")
     return warnings
 
 
-def _refuse_ruin(old: Engine, new: Engine) -> None:
-    """A fault may cost a running bot some rules, but not a whole file of them."""
+def _refuse_lost_rules(old: Engine, new: Engine) -> None:
+    """Refuse a reload that would lose a whole file's rules, or all of a bot's."""
     errors = [problem for problem in new.problems() if problem.severity == "error"]
     if errors:
         lost = {rule.file for rule in old.brain.rules()} - {rule.file for rule in new.brain.rules()}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...knowledge.errors import DinahError
 from ..aitp.server import BACKLOG
-from ..shared.presence import run_folder
+from ..shared.state_file import run_folder
 
 # The shortest limit on a Unix socket's path, among the systems we run on.
 _SOCKET_PATH_BYTES = 103

@@ -7,10 +7,10 @@ import time
 
 from ...knowledge.errors import DinahError
 from ..pump.bots import Bots
-from ..shared.presence import Reload, run_folder
 from ..shared.settings import ServerSettings
-from .children import Child, Nursery
-from .helpers import Errand, check_store, prepare_bots
+from ..shared.state_file import Reload, run_folder
+from .children import Child, ChildPool
+from .helpers import OneShot, check_store, prepare_bots
 
 # Pumps switch a moment after the supervisor does, and a busy one may be several reloads behind.
 _PINNED_GENERATIONS = 3
@@ -19,14 +19,14 @@ log = logging.getLogger("dinah.supervisor")
 
 
 class Loader:
-    def __init__(self, nursery: Nursery, settings: ServerSettings) -> None:
+    def __init__(self, pool: ChildPool, settings: ServerSettings) -> None:
         self._settings = settings
         self._pins = run_folder(settings.data) / "brains"
         self._generation = 0
         self._loaded: list[str] = []
         self.bots: Bots | None = None
         self.wanted = True
-        self._errand = Errand(nursery, "compiler", self._prepare)
+        self._compiler = OneShot(pool, "compiler", self._prepare)
         self.unpin()
 
     def unpin(self) -> None:
@@ -36,7 +36,7 @@ class Loader:
         self._generation += 1
         self._folder = self._pins / str(self._generation)
         self._report = Reload(time.time())
-        children = self._errand.start()
+        children = self._compiler.start()
         self.wanted = False
         return children
 
@@ -46,10 +46,10 @@ class Loader:
         return prepare_bots(self._settings, self._folder, self.bots)
 
     def finish(self, status: int) -> Reload:
-        """Take up what the child has prepared. On an error the old bots stay."""
+        """Load the bots that the child has compiled. On an error the old bots stay."""
         report = self._report
         try:
-            report.warnings = self._errand.outcome(status)
+            report.warnings = self._compiler.outcome(status)
             bots = Bots(self._folder, self._settings)
             bots.close()
             self.bots = bots

@@ -20,10 +20,10 @@ from ..aitp.server import Order
 from ..http.settings import HttpSettings
 from ..pump.bots import Bots
 from ..shared import metrics
-from ..shared.presence import Presence, Process, ServerState, running_servers
 from ..shared.settings import ServerSettings
-from .children import BOOT_FAILURE, SIBLING_SECONDS, SIGNALS, Child, Nursery, Unit
-from .helpers import Errand, reach_nodes, watch_sources
+from ..shared.state_file import Process, ServerState, StateFile, running_servers
+from .children import BOOT_FAILURE, SIBLING_SECONDS, SIGNALS, Child, ChildPool, Unit
+from .helpers import OneShot, reach_nodes, watch_sources
 from .listeners import address_of, allow_many_files, listen, listen_privately
 from .loading import Loader
 from .roles import Roles, rows_needed
@@ -47,8 +47,8 @@ class Supervisor:
     def __init__(self, settings: ServerSettings, http: HttpSettings, cleanup: ExitStack) -> None:
         self._settings = settings
         self._state = ServerState(pid=os.getpid(), started=time.time())
-        self._nursery = nursery = Nursery(rows_needed(settings), settings.hang_timeout)
-        self._roles = Roles(nursery, settings)
+        self._pool = pool = ChildPool(rows_needed(settings), settings.hang_timeout)
+        self._roles = Roles(pool, settings)
         self._signals: deque[int] = deque()
         self._listeners: list[socket.socket] = []
         self._fronts: list[Unit] = []
@@ -60,8 +60,8 @@ class Supervisor:
         self._prober: Unit | None = None
 
         taken = any(server.socket for server in running_servers(settings.data))
-        self._presence = Presence(settings.data)
-        cleanup.callback(self._presence.withdraw)
+        self._state_file = StateFile(settings.data)
+        cleanup.callback(self._state_file.withdraw)
         if settings.only != "http":
             cleanup.callback(FolderLock(settings.data, 0 if taken else _LOCK_PATIENCE).close)
             self._plan_back(cleanup)
@@ -69,14 +69,14 @@ class Supervisor:
                 http, nodes=[f"unix:{self._state.socket}"], aitp_token=None, aitp_tls=None
             )
         else:
-            self._probe = Errand(nursery, "prober", partial(reach_nodes, http, settings.aitp_wait))
+            self._probe = OneShot(pool, "prober", partial(reach_nodes, http, settings.aitp_wait))
             self._prober = Unit(self._probe.start)
             self._helpers.append(self._prober)
         if settings.only != "aitp":
             self._plan_front(http)
-        nursery.held += [self._presence, *self._listeners]
-        nursery.units += [*self._helpers, *filter(None, [self._aitp]), *self._pairs, *self._fronts]
-        cleanup.callback(nursery.kill_all)
+        pool.held += [self._state_file, *self._listeners]
+        pool.units += [*self._helpers, *filter(None, [self._aitp]), *self._pairs, *self._fronts]
+        cleanup.callback(pool.kill_all)
 
     def _plan_back(self, cleanup: ExitStack) -> None:
         settings, roles = self._settings, self._roles
@@ -85,7 +85,7 @@ class Supervisor:
         self._listeners += [public, private]
         self._state.aitp, self._state.socket = address_of(public), private.getsockname()
         self._state.store = settings.store and public_url(settings.store)
-        self._loader = Loader(self._nursery, settings)
+        self._loader = Loader(self._pool, settings)
         cleanup.callback(self._loader.unpin)
 
         def start_pair(number: int) -> list[Child]:
@@ -95,7 +95,7 @@ class Supervisor:
         self._helpers.append(self._compiler)
         if settings.watch:
             watch = partial(watch_sources, settings)
-            self._helpers.append(Unit(lambda: [self._nursery.fork("watcher", None, watch)]))
+            self._helpers.append(Unit(lambda: [self._pool.fork("watcher", None, watch)]))
         self._aitp = Unit(lambda: roles.start_aitp(public, private, self._bots()))
         self._pairs = [Unit(partial(start_pair, number)) for number in range(settings.pumps)]
 
@@ -116,7 +116,7 @@ class Supervisor:
     def run(self, announce: Callable[[ServerState], None]) -> None:
         self._catch_signals()
         while not self._told_to_stop():
-            self._tend()
+            self._check_children()
             self._start_missing()
             ready = self._state.ready or self._all_ready()
             newly_ready, self._state.ready = ready and not self._state.ready, ready
@@ -130,18 +130,18 @@ class Supervisor:
         self._stop()
 
     def _catch_signals(self) -> None:
-        self._alarm, ring = socket.socketpair()
-        ring.setblocking(False)
-        self._nursery.held += [self._alarm, ring]
-        signal.set_wakeup_fd(ring.fileno(), warn_on_full_buffer=False)
+        self._wakeup, wakeup_end = socket.socketpair()
+        wakeup_end.setblocking(False)
+        self._pool.held += [self._wakeup, wakeup_end]
+        signal.set_wakeup_fd(wakeup_end.fileno(), warn_on_full_buffer=False)
         for number in SIGNALS:
             signal.signal(number, lambda caught, _: self._signals.append(caught))
 
     def _sleep(self, seconds: float) -> None:
         if not self._signals:
-            select.select([self._alarm], [], [], seconds)
+            select.select([self._wakeup], [], [], seconds)
         with suppress(BlockingIOError):
-            self._alarm.recv(4096, socket.MSG_DONTWAIT)
+            self._wakeup.recv(4096, socket.MSG_DONTWAIT)
 
     def _told_to_stop(self) -> bool:
         while self._signals:
@@ -154,17 +154,16 @@ class Supervisor:
 
     def _all_ready(self) -> bool:
         return bool(self._state.bots) and all(
-            unit.children
-            and all(not c.deadline and self._nursery.is_ready(c) for c in unit.children)
-            for unit in self._nursery.units
+            unit.children and all(not c.deadline and self._pool.is_ready(c) for c in unit.children)
+            for unit in self._pool.units
             if unit not in self._helpers
         )
 
     def _publish(self) -> None:
-        children = [child for child in self._nursery.children() if child.row is not None]
+        children = [child for child in self._pool.children() if child.row is not None]
         self._state.processes = [Process("supervisor", os.getpid())]
         self._state.processes += [Process(child.role, child.pid) for child in children]
-        self._presence.publish(self._state)
+        self._state_file.publish(self._state)
 
     def _may_start(self, unit: Unit) -> bool:
         if self._loader is None:
@@ -176,7 +175,7 @@ class Supervisor:
         return self._loader.bots is not None
 
     def _start_missing(self) -> None:
-        for unit in self._nursery.units:
+        for unit in self._pool.units:
             if not unit.children and time.monotonic() >= unit.not_before and self._may_start(unit):
                 try:
                     unit.children = unit.start()
@@ -184,13 +183,13 @@ class Supervisor:
                     log.error("a child cannot be started", extra={"cause": str(error)})
                     unit.not_before = time.monotonic() + 1
 
-    def _tend(self) -> None:
-        self._nursery.kill_overdue()
-        for unit, child, status in self._nursery.reap():
-            if self._nursery.vitals.stopping():
+    def _check_children(self) -> None:
+        self._pool.kill_overdue()
+        for unit, child, status in self._pool.reap():
+            if self._pool.heartbeats.stopping():
                 continue
             if unit is self._compiler:
-                self._take_up_bots(status)
+                self._switch_bots(status)
             elif unit is self._prober:
                 self._state.bots = self._probe.outcome(status)
             elif status == BOOT_FAILURE and not self._state.ready:
@@ -199,7 +198,7 @@ class Supervisor:
                 self._note_death(unit, child, status)
 
     def _note_death(self, unit: Unit, child: Child, status: int) -> None:
-        # A pump that ends cleanly, or that we ended, has only followed its neighbour.
+        # A pump that exits cleanly, or that we killed, ended because a neighbour did: no fault.
         overdue = child.deadline is not None and time.monotonic() >= child.deadline
         if unit not in self._pairs or (status and not overdue):
             details = {"child": child.role, "child_pid": child.pid, "status": status}
@@ -210,7 +209,7 @@ class Supervisor:
         for affected in self._pairs if unit is self._aitp else [unit]:
             affected.retire(SIBLING_SECONDS)
 
-    def _take_up_bots(self, status: int) -> None:
+    def _switch_bots(self, status: int) -> None:
         assert self._loader
         first = self._loader.bots is None
         self._state.reload = report = self._loader.finish(status)
@@ -227,8 +226,8 @@ class Supervisor:
             metrics.RELOADS.add("ok")
 
     def _stop(self) -> None:
-        """From the outside in, so that each turn in flight still has all that it needs."""
-        self._nursery.vitals.announce_stop()
+        """Stop HTTP, then AITP, then the pumps, so that each turn in flight can finish."""
+        self._pool.heartbeats.announce_stop()
         log.info("stopping")
         for listener in self._listeners:
             listener.close()
@@ -240,7 +239,7 @@ class Supervisor:
         self._wait_for(self._fronts)
         self._roles.order(Order("stop"))
         # The pumps end when the AITP server closes their pipes.
-        self._wait_for(self._nursery.units)
+        self._wait_for(self._pool.units)
 
     def _wait_for(self, units: list[Unit]) -> None:
         """A second Ctrl-C cuts the wait short."""
@@ -248,8 +247,8 @@ class Supervisor:
             unit.retire(self._settings.turn_timeout)
         while any(unit.children for unit in units):
             if signal.SIGINT in self._signals:
-                self._nursery.kill_all()
+                self._pool.kill_all()
                 return
             self._signals.clear()
             self._sleep(0.05)
-            self._tend()
+            self._check_children()

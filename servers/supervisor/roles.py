@@ -16,9 +16,9 @@ from ..pump.bots import Bots
 from ..pump.normalizer import run_normalizer
 from ..pump.process import InterpreterPump
 from ..shared.settings import ServerSettings
-from .children import Child, Nursery
+from .children import Child, ChildPool
 
-# Row 0 of the vitals and the metrics is the supervisor's own.
+# Row 0 of the heartbeats and the metrics is the supervisor's own.
 _AITP_ROW = 1
 
 
@@ -27,8 +27,8 @@ def rows_needed(settings: ServerSettings) -> int:
 
 
 class Roles:
-    def __init__(self, nursery: Nursery, settings: ServerSettings) -> None:
-        self._nursery = nursery
+    def __init__(self, pool: ChildPool, settings: ServerSettings) -> None:
+        self._pool = pool
         self._settings = settings
         self._control: socket.socket | None = None
 
@@ -39,31 +39,28 @@ class Roles:
         async def serve() -> None:
             stopping = asyncio.Event()
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
-            self._nursery.vitals.keep_beating()
-            if not self._nursery.vitals.stopping():
+            self._pool.heartbeats.keep_beating()
+            if not self._pool.heartbeats.stopping():
                 await serve_http(listener, http, stopping)
 
         row = _AITP_ROW + 1 + 2 * self._settings.pumps + number
-        return [self._nursery.fork("http", row, lambda: uvloop.run(serve()), [listener])]
+        return [self._pool.fork("http", row, lambda: uvloop.run(serve()), [listener])]
 
     def start_aitp(self, public: socket.socket, private: socket.socket, bots: Bots) -> list[Child]:
-        nursery = self._nursery
+        pool = self._pool
         if self._control:
-            nursery.held.remove(self._control)
+            pool.held.remove(self._control)
             self._control.close()
         self._control, theirs = socket.socketpair(type=socket.SOCK_DGRAM)
         self._control.setblocking(False)
-        nursery.held.append(self._control)
+        pool.held.append(self._control)
 
         def serve() -> None:
-            uvloop.run(
-                serve_aitp(
-                    public, private, theirs, bots.descriptions, self._settings, nursery.vitals
-                )
-            )
+            sockets, described = (public, private), bots.descriptions
+            uvloop.run(serve_aitp(sockets, theirs, described, self._settings, pool.heartbeats))
 
         with theirs:
-            return [nursery.fork("aitp", _AITP_ROW, serve, [public, private])]
+            return [pool.fork("aitp", _AITP_ROW, serve, [public, private])]
 
     def order(self, order: Order, pipes: Sequence[int] = ()) -> None:
         """An AITP server that cannot take it is dead or hung, and is about to be replaced."""
@@ -72,7 +69,7 @@ class Roles:
                 socket.send_fds(self._control, [msgspec.json.encode(order)], pipes)
 
     def start_pair(self, number: int, bots: Bots) -> list[Child]:
-        nursery, settings = self._nursery, self._settings
+        pool, settings = self._pool, self._settings
         (jobs, to_pair), (sentences, to_interpreter), (answers, to_aitp) = (
             os.pipe() for _ in range(3)
         )
@@ -84,18 +81,18 @@ class Roles:
 
         def normalize() -> None:
             close_all_but(jobs, to_interpreter)
-            run_normalizer(jobs, to_interpreter, bots, settings, nursery.vitals)
+            run_normalizer(jobs, to_interpreter, bots, settings, pool.heartbeats)
 
         def interpret() -> None:
             close_all_but(sentences, to_aitp)
-            pump = InterpreterPump(bots, settings, nursery.vitals, number)
+            pump = InterpreterPump(bots, settings, pool.heartbeats, number)
             uvloop.run(pump.run(sentences, to_aitp))
 
         row = _AITP_ROW + 1 + 2 * number
         children = []
         try:
-            children.append(nursery.fork("normalize", row, normalize))
-            children.append(nursery.fork("interpreter", row + 1, interpret))
+            children.append(pool.fork("normalize", row, normalize))
+            children.append(pool.fork("interpreter", row + 1, interpret))
             self.order(Order("attach", number), [to_pair, answers])
         except OSError:
             # With half a pair, closing the pipes ends it, and the unit is tried again.

@@ -157,7 +157,7 @@ def test_old_log_lines_and_idle_clients_expire(ledger, serve, backend, admin):
     now = time.time()
     for age in (5, 0.5):
         append_log(backend.dialog, [dialog_line(now - age * DAY_SECONDS, text=f"{age} days")])
-        backend.replace(LoadedRecord(("ledger", f"{age} days"), None, now - age * DAY_SECONDS))
+        backend.replace(LoadedRecord(("ledger", f"{age} days"), time=now - age * DAY_SECONDS))
     backend.close()
     with serve(ledger, "--keep-logs", "2d", "--keep-clients", "2d"):
         wait_for(lambda: [line.input for line in admin.dialog()] == ["0.5 days"])

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from dinah.logs.dialog import read_dialog
-from dinah.servers.shared.presence import running_servers
+from dinah.servers.shared.state_file import running_servers
 from support.front import Visitor, wait_for
 from support.programs import DINAH, run_dinah
 

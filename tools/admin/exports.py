@@ -20,7 +20,7 @@ from ...knowledge.errors import DinahError
 from ...knowledge.files.disk import replacing
 from ...knowledge.sources.encoding import decode
 from ...servers.admin.data import EXPORT_VERSION, StoredClient
-from ...servers.aitp.messages import NAME_LENGTH
+from ...servers.shared.messages import NAME_LENGTH
 from ..options.common import printable
 
 STANDARD_STREAM = "-"

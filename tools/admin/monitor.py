@@ -13,7 +13,7 @@ from ...knowledge.errors import DinahError
 from ...logs.dialog import DAY_SECONDS
 from ...servers.admin.data import Admin
 from ...servers.client import Client
-from ...servers.shared.presence import ServerState, running_servers
+from ...servers.shared.state_file import ServerState, running_servers
 from .conversations import identity
 from .traffic import WINDOW_SECONDS, Traffic
 

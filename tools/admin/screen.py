@@ -14,7 +14,7 @@ from rich.live import Live
 from rich.text import Text
 
 from ...logs.record import DialogRecord
-from ...servers.shared.presence import ServerState
+from ...servers.shared.state_file import ServerState
 from ..options.common import printable
 from .monitor import Monitor
 from .text import TIME, local_time, number_of, serving_for

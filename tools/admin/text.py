@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import click
 
-from ...servers.shared.presence import ServerState
+from ...servers.shared.state_file import ServerState
 from ..options.common import printable
 
 _NARROWEST_TEXT = 20

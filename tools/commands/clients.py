@@ -7,7 +7,7 @@ import msgspec
 
 from ...knowledge.errors import DinahError
 from ...servers.admin.data import Admin, Forgotten, StoredClient
-from ...servers.shared.presence import running_servers
+from ...servers.shared.state_file import running_servers
 from ..admin.exports import STANDARD_STREAM, read_export, write_export
 from ..admin.keys import keys_named, suggestion, whole_key
 from ..admin.options import ListsByDefault, Name, bot_option, text_option, with_admin

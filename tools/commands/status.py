@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from ...servers.admin.control import read_metrics
-from ...servers.shared.presence import ServerState, require_servers, running_servers
+from ...servers.shared.state_file import ServerState, require_servers, running_servers
 from ..admin.text import serving_for
 from ..options.common import data_option, json_option, print_json, printable
 from ..options.serve import Number

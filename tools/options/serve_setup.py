@@ -12,9 +12,9 @@ from ...servers.client import parse_address
 from ...servers.http.settings import HttpSettings
 from ...servers.pump.outside import resolve_commands
 from ...servers.shared import metrics, tls
-from ...servers.shared.presence import ServerState
 from ...servers.shared.rate_limit import RateLimiter
 from ...servers.shared.settings import ServerSettings
+from ...servers.shared.state_file import ServerState
 from ...servers.supervisor.listeners import is_loopback
 from .common import printable
 from .http import http_settings

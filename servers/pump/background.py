@@ -11,7 +11,7 @@ from ...knowledge.clients.lessons import Lesson, LessonBook
 from ...knowledge.clients.records import LearnedRule
 from ...knowledge.clients.store import Store
 from ...knowledge.errors import DinahError
-from ..shared.heartbeats import Vitals
+from ..shared.heartbeats import Heartbeats
 from ..shared.settings import ServerSettings
 from .bots import Bots
 from .jobs import pair_of
@@ -36,14 +36,14 @@ async def call_store(store: Store, method: Callable[..., T], *arguments: object)
 class SharedLearning:
     """Keeps the engines' shared rules equal to what the store holds."""
 
-    def __init__(self, store: Store, vitals: Vitals, bots: Bots) -> None:
+    def __init__(self, store: Store, heartbeats: Heartbeats, bots: Bots) -> None:
         self._store = store
-        self._vitals = vitals
+        self._heartbeats = heartbeats
         self._bots = bots
         self._book = LessonBook()
         self._unsaved: list[Lesson] = []
         self._lock = asyncio.Lock()
-        # The stamp in the vitals at the last reading. Behind it, turns wait for `catch_up`.
+        # `lessons_stamp` at the last reading. If it has changed, turns wait for `catch_up`.
         self.stamp = -1.0
 
     def use(self, bots: Bots) -> None:
@@ -68,8 +68,8 @@ class SharedLearning:
                 if lessons := self._unsaved[:]:
                     await call_store(self._store, self._store.add_lessons, lessons)
                     del self._unsaved[: len(lessons)]
-                    self._vitals.announce_lessons()
-                stamp = self._vitals.lessons_stamp()
+                    self._heartbeats.announce_lessons()
+                stamp = self._heartbeats.lessons_stamp()
                 news = await call_store(self._store, self._store.new_lessons)
                 self._share(self._book.add(news))
                 self.stamp = stamp
@@ -77,7 +77,7 @@ class SharedLearning:
                 log.error("lessons cannot be stored or read", extra={"cause": str(error)})
 
     async def follow(self) -> None:
-        """Other machines cannot reach the vitals, so their lessons are found by looking."""
+        """Pumps on other machines cannot announce their lessons, so poll for them."""
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             if self._store.remote or self._unsaved:

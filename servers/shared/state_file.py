@@ -1,4 +1,4 @@
-"""How a running server makes itself known, in `run/` under its data folder."""
+"""A running server's state file, in `run/` under its data folder, by which commands find it."""
 
 import os
 from contextlib import suppress
@@ -48,8 +48,8 @@ def run_folder(data_dir: Path) -> Path:
     return data_dir / "run"
 
 
-class Presence:
-    """The lock on its file, unlike a process id, cannot outlive the supervisor."""
+class StateFile:
+    """A lock shows that the server is alive: unlike a process id, it ends with the supervisor."""
 
     def __init__(self, data_dir: Path) -> None:
         import fcntl
@@ -77,8 +77,7 @@ class Presence:
             with replacing(self._path) as file:
                 file.write(data)
         except OSError:
-            # The disk is full, which is when an operator most needs the truth. The padding has
-            # kept room for it in the old file.
+            # The disk is full, so overwrite the old file, whose padding has reserved the room.
             with self._path.open("r+b") as file:
                 file.write(data)
 
