@@ -5,13 +5,12 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Literal, Protocol
+from contextlib import suppress
+from typing import Literal
 
 import msgspec
 
-from ..files.segments import SegmentFollower, SegmentWriter, erase_lines, segments
-from .formats import UNREADABLE, refuse_newer
+from .formats import UNREADABLE, mentions, refuse_newer
 from .records import LearnedRule
 
 FORMAT_VERSION = 1
@@ -33,7 +32,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True):
     status: Status
     # Whether an operator chose the status.
     reviewed: bool = False
-    # When it was taught, and by whom: by "" once the teacher is forgotten.
+    # When it was taught, and by whom. `client` is empty once the teacher has been forgotten.
     time: float
     client: str
     rule: LearnedRule | None
@@ -42,7 +41,7 @@ class Lesson(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, revision=self.revision + 1, **changes)
 
     def without_teacher(self) -> "Lesson":
-        """What is approved stays. Of the rest, no text does."""
+        """An approved lesson keeps its rule. Any other loses it, since the client wrote it."""
         if self.status == "approved":
             return self.revised(client="")
         status = "dropped" if self.status == "dropped" else "withdrawn"
@@ -61,40 +60,16 @@ def parse_lessons(lines: Iterable[bytes]) -> list[Lesson]:
     return lessons
 
 
-class LessonStore(Protocol):
-    def news(self) -> list[Lesson]:
-        """What anyone has appended since the last call."""
+def taught_by(client: str, bot: str | None) -> Callable[[bytes], bool]:
+    """Tells whether a stored line, even a damaged one, is this client's lesson."""
 
-    def append(self, lessons: list[Lesson]) -> None: ...
+    def is_theirs(line: bytes) -> bool:
+        with suppress(*UNREADABLE):
+            lesson = msgspec.json.decode(line, type=Lesson)
+            return lesson.client == client and bot in (None, lesson.bot)
+        return mentions(client)(line)
 
-    def erase(self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]) -> None:
-        """Remove stored lines for good."""
-
-
-class LessonFiles:
-    """`lessons/WRITER.NUMBER.jsonl` in the data folder. Each writes its own, and all read all."""
-
-    def __init__(self, data_dir: Path, writer: str = "local", sync: bool = False) -> None:
-        self._folder = Path(data_dir, "lessons")
-        self._name = writer
-        self._writer = SegmentWriter(self._folder, sync)
-        self._follower = SegmentFollower(self._folder)
-
-    def news(self) -> list[Lesson]:
-        return parse_lessons(line for _, line, _ in self._follower.new_lines())
-
-    def append(self, lessons: list[Lesson]) -> None:
-        if lessons:
-            self._writer.write(self._name, msgspec.json.Encoder().encode_lines(lessons))
-
-    def erase(self, unwanted: Callable[[bytes], bool], close_writers: Callable[[], None]) -> None:
-        paths = segments(self._folder)
-        self.close()
-        close_writers()
-        erase_lines(paths, unwanted)
-
-    def close(self) -> None:
-        self._writer.close()
+    return is_theirs
 
 
 def _rank(lesson: Lesson) -> tuple[int, bool, float, str]:
