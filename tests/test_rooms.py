@@ -11,8 +11,6 @@ TYPES_ONLY = [
     ("normalize.spelling", "normalize.sentence"),
     ("interpreter.languages.aiml.matcher", "interpreter.languages.aiml.rules"),
     ("interpreter.languages.aiml.tags.table", "interpreter.languages.aiml.rules"),
-    ("interpreter.languages.classic.functions", "interpreter.languages.classic.evaluation"),
-    ("interpreter.languages.classic.evaluation", "interpreter.languages.classic.responder"),
 ]
 
 
