@@ -9,10 +9,9 @@ from pathlib import Path
 
 from dinah.interpreter import Bot
 from dinah.tools.arena.judge.evidence import assess
-from dinah.tools.arena.judge.interview import examine
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from support.stand_ins import STAND_INS
+from support.stand_ins import STAND_INS, examine
 
 # None: until the judge is sure.
 LENGTHS = (5, 10, 30, None)

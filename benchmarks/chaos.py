@@ -22,7 +22,7 @@ from common import arguments, read_inputs
 from live import load, percentile, redis_cluster, redis_server, scratch, serving
 
 from dinah.interpreter import Bot
-from dinah.knowledge.sources.limits import Limits
+from dinah.knowledge.sources.settings import Limits
 from dinah.servers.admin.data import Admin
 from dinah.servers.client import AitpError, AsyncClient
 from dinah.servers.supervisor.listeners import allow_many_files

@@ -14,12 +14,18 @@ _BYTES_PER_CHARACTER: Final = 6
 def make_change(turn: Turn, reply_text: str) -> Change:
     record, limits = turn.record, turn.bot.limits
     exchange = (turn.text, reply_text)
-    most_bytes = len(encode(record)) + _BYTES_PER_CHARACTER * (len(turn.text) + len(reply_text) + 2)
+    # Encoding the record at every turn would cost about 8% in benchmarks/replies.py.
+    most_bytes = record.most_bytes
+    if not 0 < most_bytes < limits.record_bytes * 3 // 4:
+        most_bytes = len(encode(record))
+    most_bytes += _BYTES_PER_CHARACTER * (len(turn.text) + len(reply_text) + 2)
     if turn.writes:
         most_bytes += len(encode((turn.predicates, turn.state, turn.learned)))
     fits = most_bytes <= limits.record_bytes
     keep = limits.history_turns if fits else _exchanges_that_fit(turn, exchange)
-    return Change(record.turns + 1, exchange, keep, turn.predicates, turn.state, turn.learned)
+    change = Change(record.turns + 1, exchange, keep, turn.predicates, turn.state, turn.learned)
+    change.most_bytes = most_bytes
+    return change
 
 
 def _exchanges_that_fit(turn: Turn, exchange: tuple[str, str]) -> int:

@@ -2,8 +2,6 @@
 
 import msgspec
 
-from . import spelling
-
 
 class Sentence(msgspec.Struct, array_like=True, gc=False):
     # In upper case, without punctuation, contractions expanded.
@@ -19,11 +17,3 @@ class Sentence(msgspec.Struct, array_like=True, gc=False):
     @property
     def normalized(self) -> str:
         return " ".join(self.words)
-
-    def word_spans(self) -> list[int]:
-        """`spans`, worked out if need be."""
-        return spelling.word_spans(self)
-
-    def spelled(self, start: int, stop: int) -> str:
-        """The client's own spelling of `words[start:stop]`."""
-        return spelling.spelled(self, start, stop)

@@ -1,15 +1,11 @@
 """Getting from a sentence's words back to how the client spelled them."""
 
-from typing import TYPE_CHECKING
-
 from .english import CONTRACTIONS
+from .sentence import Sentence
 from .words import find_words
 
-if TYPE_CHECKING:
-    from .sentence import Sentence
 
-
-def word_spans(sentence: "Sentence") -> list[int]:
+def word_spans(sentence: Sentence) -> list[int]:
     if sentence.spans:
         return sentence.spans
     words, spans = find_words(sentence.text, CONTRACTIONS)
@@ -20,7 +16,8 @@ def word_spans(sentence: "Sentence") -> list[int]:
     return spans
 
 
-def spelled(sentence: "Sentence", start: int, stop: int) -> str:
+def spelled(sentence: Sentence, start: int, stop: int) -> str:
+    """The client's own spelling of `words[start:stop]`."""
     text, spans = sentence.text, sentence.spans
     if spans is None:
         return " ".join(text.split()[start:stop])

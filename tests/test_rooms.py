@@ -8,7 +8,6 @@ ROOT = Path(__file__).parent.parent
 ROOMS = ["normalize", "knowledge", "logs", "interpreter", "servers", "tools"]
 # Parts that call each other as they run. The first names the second only in annotations.
 TYPES_ONLY = [
-    ("normalize.spelling", "normalize.sentence"),
     ("interpreter.languages.aiml.matcher", "interpreter.languages.aiml.rules"),
     ("interpreter.languages.aiml.tags.table", "interpreter.languages.aiml.rules"),
 ]

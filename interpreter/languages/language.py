@@ -20,7 +20,7 @@ _NOT_WORDS = re.compile(r"<set\b.*?</set>|<[^<>]*>|~\w+|\\\w|(?<!\S)[_$]", re.IG
 _words = Normalizer().words
 
 
-class Responder(ABC):
+class Responder:
     """One language's rules, loaded. It keeps nothing about any client: that is in the turn.
 
     An answer of None passes the sentence on. Before answering, call `turn.fire`.
@@ -29,8 +29,8 @@ class Responder(ABC):
     # Alone in a bot, it is given the whole input as typed, as one sentence.
     reads_whole_input = False
 
-    @abstractmethod
-    def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None: ...
+    def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
+        return None
 
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
         return None

@@ -28,7 +28,7 @@ class LearnedRule(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.language, self.pattern, self.that, self.topic
 
 
-class Change(msgspec.Struct, omit_defaults=True):
+class Change(msgspec.Struct, omit_defaults=True, dict=True):
     """All that one successful turn does to a record."""
 
     turn: int
@@ -39,9 +39,10 @@ class Change(msgspec.Struct, omit_defaults=True):
     # None removes a key.
     state: dict[str, Any] = {}
     learned: list[LearnedRule] = []
+    most_bytes = 0  # The record's, afterwards.
 
 
-class ClientRecord(msgspec.Struct, omit_defaults=True):
+class ClientRecord(msgspec.Struct, omit_defaults=True, dict=True):
     turns: int = 0
     # The topic is the predicate `topic`.
     predicates: dict[str, str] = {}
@@ -50,9 +51,10 @@ class ClientRecord(msgspec.Struct, omit_defaults=True):
     # Counters and queues: JSON under keys that start with the name of their language.
     state: dict[str, Any] = {}
     learned: list[LearnedRule] = []
+    most_bytes = 0  # A bound on its size, or 0 if none is known. Never stored.
 
     def apply(self, change: Change) -> None:
-        self.turns = change.turn
+        self.turns, self.most_bytes = change.turn, change.most_bytes
         history = self.history
         history.append(change.exchange)
         while len(history) > change.keep:

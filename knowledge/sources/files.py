@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from ..errors import BotError
 from .encoding import decode
-from .limits import BOT_BYTES
 from .problems import did_you_mean
 
 BotSpec = str | os.PathLike[str] | None
 
 BUNDLED = Path(__file__).parent.with_name("bots")
 DEFAULT_BOT = "dinah"
+# All of a bot's files, unpacked. No bot may raise this for itself; DINAH_BOT_BYTES does.
+BOT_BYTES = 512 * 1024 * 1024
 
 _TABLE_SUFFIXES = (".set", ".map", ".substitution", ".properties", ".pdefaults")
 _TEXT_SUFFIXES = frozenset(("", ".txt", ".toml", ".html", ".xml"))

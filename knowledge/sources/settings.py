@@ -7,10 +7,23 @@ import msgspec
 
 from ..errors import BotError
 from .encoding import decode, legacy_codec
-from .limits import Limits
 from .problems import did_you_mean
 
 SETTINGS_FILE = "bot.toml"
+KIB = 1024
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+
+
+class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    input_bytes: Positive = 8 * KIB
+    reply_bytes: Positive = 64 * KIB
+    record_bytes: Positive = 256 * KIB
+    history_turns: Positive = 20
+    recursion_depth: Annotated[int, msgspec.Meta(gt=0, le=1000)] = 200
+    # A step is about a microsecond of work. Steps, unlike seconds, are the same in a replay.
+    steps: Positive = 200_000
+    outside_calls: Positive = 8
+    template_depth: Annotated[int, msgspec.Meta(gt=0, le=200)] = 100
 
 
 class Service(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

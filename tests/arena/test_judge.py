@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from dinah.interpreter import Bot
 from dinah.tools.arena.judge import probes
 from dinah.tools.arena.judge.evidence import Utterance, assess
-from dinah.tools.arena.judge.interview import examine, next_question
+from dinah.tools.arena.judge.interview import next_question
 from dinah.tools.arena.judge.reading import Choice, is_echo, read_choice
-from support.stand_ins import STAND_INS, Terse
+from support.stand_ins import STAND_INS, Terse, examine
 
 SEEDS = [str(seed) for seed in range(30)]
 

@@ -4,6 +4,7 @@ from dinah.interpreter.languages.chatl.grammar import Grammar
 from dinah.interpreter.languages.chatl.numerals import read_number
 from dinah.knowledge.english import lexicon
 from dinah.normalize import Normalizer
+from dinah.normalize.spelling import spelled
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +72,7 @@ def parse():
 )
 def test_subject_tense_and_question(parse, text, subject, tense, question):
     sentence, grammar = parse(text)
-    found = sentence.spelled(grammar.clause.start, grammar.clause.end)
+    found = spelled(sentence, grammar.clause.start, grammar.clause.end)
     assert (found, grammar.tense, grammar.question_type) == (subject, tense, question)
 
 

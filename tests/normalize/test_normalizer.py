@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dinah.normalize import Normalizer, Sentence, english
+from dinah.normalize.spelling import spelled
 from dinah.normalize.substitutions import Substitutions, swapper
 from dinah.normalize.words import find_words, tidy
 
@@ -63,7 +64,7 @@ def test_normal_form(text, expected):
     ],
 )
 def test_the_clients_spelling_is_kept(text, start, stop, expected):
-    assert NORMALIZER.phrase(text).spelled(start, stop) == expected
+    assert spelled(NORMALIZER.phrase(text), start, stop) == expected
 
 
 def test_a_bots_table_replaces_the_contractions_and_comes_before_splitting():
@@ -71,7 +72,7 @@ def test_a_bots_table_replaces_the_contractions_and_comes_before_splitting():
     assert normalized("U don't run a.org per hr. now", normalizer) == (
         "YOU DON T RUN A DOT ORG PER HOUR NOW"
     )
-    assert normalizer.phrase("I don't, U").spelled(1, 4) == "don't, you"
+    assert spelled(normalizer.phrase("I don't, U"), 1, 4) == "don't, you"
 
 
 def test_a_bot_chooses_its_end_marks():
@@ -127,7 +128,7 @@ def test_the_quick_paths_agree_with_the_general_one(text):
             sentence.words, sentence.text, "", find_words(sentence.text, english.CONTRACTIONS)[1]
         )
         for span in combinations(range(len(sentence.words) + 1), 2):
-            assert tidy(copy(sentence).spelled(*span)) == tidy(exact.spelled(*span))
+            assert tidy(spelled(copy(sentence), *span)) == tidy(spelled(exact, *span))
     last = NORMALIZER.last_sentence(text)
     assert (last and last.words) == (general[-1][0] if general else None)
 
@@ -144,4 +145,4 @@ def test_latin_text_splits_the_same_beside_another_script(text, symbols):
 @given(st.text(max_size=60) | TEXTS)
 def test_every_word_has_a_spelling(text):
     for sentence in NORMALIZER.sentences(text):
-        assert all(sentence.spelled(at, at + 1) for at in range(len(sentence.words)))
+        assert all(spelled(sentence, at, at + 1) for at in range(len(sentence.words)))

@@ -7,6 +7,9 @@ table below, and puts it in a manner of its own.
 import re
 from random import Random
 
+from dinah.tools.arena.judge.evidence import Utterance
+from dinah.tools.arena.judge.interview import is_sure, next_question
+
 # A cue in the question: the answer, another way to say it, a wrong answer, and an explanation.
 KNOWLEDGE = {
     "carry upstairs": ("a pillow", "the soft one", "a piano", "a piano weighs a ton, so a pillow"),
@@ -181,3 +184,12 @@ STAND_INS = [Terse, Polite, Explainer, Restater, Chatty, Hasty, Fallible, Paraph
 
 def tokens(text):
     return re.findall(r"\w+", text.lower())
+
+
+def examine(reply, seed, exchanges=None):
+    """A whole interview outside any contest: of a given length, or until the judge is sure."""
+    transcript = []
+    while len(transcript) < 2 * exchanges if exchanges else not is_sure(transcript):
+        question = next_question(transcript, seed)
+        transcript += Utterance(True, question), Utterance(False, reply(question))
+    return transcript

@@ -13,9 +13,8 @@ import click
 
 from ...knowledge.errors import DinahError
 from ...servers.admin.data import Admin
-from ..options.common import data_option
+from ..options.common import data_option, store_option
 from ..options.serve import Period
-from ..options.store import store_option
 
 Command = Callable[..., None]
 

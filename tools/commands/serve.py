@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from ...knowledge.errors import DinahError
-from ..options.common import data_option
+from ..options.common import data_option, store_option
 from ..options.http import http_options
 from ..options.serve import serve_options
-from ..options.store import store_option
 
 
 @click.command("serve")

@@ -6,9 +6,8 @@ import msgspec
 from ...servers.admin.control import read_metrics
 from ...servers.shared.state_file import ServerState, require_servers, running_servers
 from ..admin.text import serving_for
-from ..options.common import data_option, json_option, print_json, printable
+from ..options.common import data_option, json_option, print_json, printable, store_option
 from ..options.serve import Number
-from ..options.store import store_option
 
 
 @click.command("status")

@@ -13,8 +13,7 @@ import click
 from ...knowledge.sources.encoding import DEFAULT_FALLBACK, legacy_codec
 from ...logs.formats import FORMATS, LogOptions
 from ...logs.formats.times import DATE_ORDERS
-from ..options.common import data_option
-from ..options.store import store_option
+from ..options.common import data_option, store_option
 from .session import Logs
 
 Command = Callable[..., None]

@@ -13,6 +13,12 @@ data_option = click.option(
     show_default=True,
     help="The folder that holds knowledge files and logs.",
 )
+store_option = click.option(
+    "--store",
+    envvar="DINAH_STORE",
+    metavar="URL",
+    help="Redis or Valkey, as redis://HOST:PORT, instead of files in the data folder.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 # Control characters, line separators, and the marks that reorder text.

@@ -17,13 +17,11 @@ from .trie import RULE, Trie, end_of
 class AimlResponder(Responder):
     def __init__(self, bot: BotContext) -> None:
         self.rules = AimlRules(bot)
-        self._leaves_catch_alls = not bot.has_one_stage
-
-    def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
-        return self.rules.answer(turn, sentence, self._leaves_catch_alls)
+        # Skips a Python call for each reduction, which shows in benchmarks/replies.py.
+        self.answer_specific = self.rules.answer  # type: ignore[method-assign]
 
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
-        return self.rules.answer(turn, sentence, False) if self._leaves_catch_alls else None
+        return None if turn.bot.has_one_stage else self.rules.answer(turn, sentence, True)
 
     def lint(self, blank_turn: Callable[[], Turn]) -> Iterable[Problem]:
         from .lint import AimlLint

@@ -49,13 +49,13 @@ class AimlRules:
         self._loaded_rules: dict[int, Rule] = bot.brain.loaded_rules
         self._thats: dict[str, Sentence] = {}
 
-    def answer(self, turn: Turn, sentence: Sentence, specific: bool) -> str | None:
+    def answer(self, turn: Turn, sentence: Sentence, takes_catch_alls: bool = False) -> str | None:
         rule, match = self.find(turn, sentence)
         if rule is None:
             return None
         if turn.trace is None and not rule.fallback:
             turn.fired.append(rule)
-        elif specific and rule_is_catch_all(rule):
+        elif not (takes_catch_alls or self.bot.has_one_stage) and rule_is_catch_all(rule):
             return None
         else:
             turn.fire(rule, sentence, () if turn.trace is None else captures(match))

@@ -6,6 +6,7 @@ grow with the number of ways to match. Captures are then read off in one pass fo
 
 from collections.abc import Iterator
 
+from ....normalize.spelling import spelled
 from . import nodes
 from .nodes import ALL, ANY, GAP, NOT, NUMBER, REST, ROW, SET, STAR, TEST, WORD, Node
 from .parsed import ParsedSentence, Phrases
@@ -142,7 +143,7 @@ class Matcher:
             end = len(parsed.words) if kind == REST else _lowest(ends >> start << start)
             if kind != GAP:
                 self._spend(len(parsed.words) >> 4)
-                found.append(parsed.sentence.spelled(start, end))
+                found.append(spelled(parsed.sentence, start, end))
             return end
         if kind in (WORD, NOT, TEST):
             return start + 1 if kind == WORD else start

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ....normalize import Sentence
+from ....normalize.spelling import word_spans
 from ...turn import Turn
 from .grammar import Grammar
 from .nodes import HAS_NUMBER
@@ -96,7 +97,7 @@ class ParsedSentence:
 
     @cached_property
     def _spans(self) -> list[int]:
-        return self.sentence.word_spans()
+        return word_spans(self.sentence)
 
     @cached_property
     def _gaps(self) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 from ....normalize import Sentence
+from ....normalize.spelling import spelled
 
 _SEPARATORS = " ,;:-–—"
 _has_symbol = re.compile(r"[^ ,;:.!?\-–—\"'“”‘’«»()\[\]。、，！？।]").search
@@ -14,7 +15,7 @@ def words_between(sentence: Sentence, start: int, stop: int) -> str:
     start, stop = max(start, 0), min(stop, count)
     if start >= stop:
         return ""
-    spelled = sentence.spelled(start, stop)
+    typed = spelled(sentence, start, stop)
     # Spans are computed lazily, so this must come after `spelled`.
     if (spans := sentence.spans) and stop == count:
         text = sentence.text
@@ -23,7 +24,7 @@ def words_between(sentence: Sentence, start: int, stop: int) -> str:
             text[left : spans[2 * start]] + text[spans[-1] :]
         ):
             return text[left:].lstrip(_SEPARATORS)
-    return spelled
+    return typed
 
 
 def text_after(sentence: Sentence, matched: str) -> str:
@@ -35,6 +36,6 @@ def text_after(sentence: Sentence, matched: str) -> str:
         return words_between(sentence, start, len(words))
     rest = words_between(sentence, start + 1, len(words))
     if ending := words[start][taken:]:
-        spelled = sentence.spelled(start, start + 1)
-        ending = spelled[taken:] if len(spelled) == len(words[start]) else ending.lower()
+        typed = spelled(sentence, start, start + 1)
+        ending = typed[taken:] if len(typed) == len(words[start]) else ending.lower()
     return f"{ending} {rest}".strip()

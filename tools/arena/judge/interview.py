@@ -1,7 +1,7 @@
 """Choosing the next question. It depends only on the transcript and a seed, so it is stateless."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 
 from . import probes
@@ -36,17 +36,6 @@ def is_sure(transcript: Sequence[Utterance]) -> bool:
     exchanges = len(exchanges_of(transcript))
     decisive = exchanges >= _FEWEST_EXCHANGES and abs(assess(transcript).weight) >= SURE_BEYOND
     return decisive or exchanges >= _MOST_EXCHANGES
-
-
-def examine(
-    reply: Callable[[str], str], seed: str, exchanges: int | None = None
-) -> list[Utterance]:
-    """A whole interview outside any contest: of a given length, or until the judge is sure."""
-    transcript: list[Utterance] = []
-    while len(transcript) < 2 * exchanges if exchanges else not is_sure(transcript):
-        question = next_question(transcript, seed)
-        transcript += Utterance(True, question), Utterance(False, reply(question))
-    return transcript
 
 
 def _follow_up(last: Exchange, asked: Counter[Probe], random: Random) -> str | None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from .....normalize.spelling import spelled, word_spans
 from ....markup.tags import TAG, map_text
 from ....turn import reading_cost
 from ..matcher import Match
@@ -68,8 +69,8 @@ def _normalize(aiml: Aiml) -> Callable[[str], str]:
         phrase = aiml.normalizer.phrase(text)
         if phrase.spans is None:
             return " ".join(phrase.text.split())
-        phrase.word_spans()  # Once, rather than a search for each word.
-        return " ".join(phrase.spelled(at, at + 1) for at in range(len(phrase.words)))
+        word_spans(phrase)  # Once, rather than a search for each word.
+        return " ".join(spelled(phrase, at, at + 1) for at in range(len(phrase.words)))
 
     return change
 
