@@ -52,8 +52,10 @@ def _media_origins(entries: list[str]) -> list[str]:
 
 
 def _option(flag: str, *names: str, **details: Any) -> Callable[[Command], Command]:
-    variable = "DINAH_" + flag.removeprefix("--").replace("-", "_").upper()
-    return click.option(flag, *names, envvar=variable, **details)
+    name = flag.removeprefix("--").replace("-", "_")
+    if default := getattr(HttpSettings, names[0] if names else name, None):
+        details |= {"default": default, "show_default": True}
+    return click.option(flag, *names, envvar=f"DINAH_{name.upper()}", **details)
 
 
 def _list_option(
@@ -97,8 +99,6 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "proxy_header": _option(
         "--proxy-header",
         type=click.Choice(["X-Forwarded-For", "X-Real-IP", "Forwarded"], case_sensitive=False),
-        default=HttpSettings.proxy_header,
-        show_default=True,
         help="The header in which trusted proxies give that address.",
     ),
     "cors_origins": _list_option(
@@ -112,16 +112,12 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
         "--media-origin",
         "media_origins",
         _media_origins,
-        default=HttpSettings.media_origins,
-        show_default=True,
         metavar="ORIGIN|none",
         help="Where else the chat page may load a bot's pictures and videos from.",
     ),
     "show_rules": _option(
         "--show-rules",
         type=click.Choice(["loopback", "everyone", "nobody"]),
-        default=HttpSettings.show_rules,
-        show_default=True,
         help="Who may see the rules behind a reply. Holders of an API key count as loopback.",
     ),
     "metrics_token": _option(
@@ -132,15 +128,11 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "max_body_bytes": _option(
         "--max-body-bytes",
         type=click.IntRange(min=1024),
-        default=HttpSettings.max_body_bytes,
-        show_default=True,
         help="The largest HTTP request body.",
     ),
     "max_pending": _option(
         "--max-pending",
         type=click.IntRange(min=1),
-        default=HttpSettings.max_pending,
-        show_default=True,
         help="How many turns one HTTP worker may wait for before it answers 503.",
     ),
 }
