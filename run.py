@@ -52,11 +52,11 @@ def main(arguments: "list[str]") -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Dinah needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
     if arguments[:1] == ["test"]:
-        install(["alice", "redis", "test"])
+        install(["alice", "meaning", "redis", "test"])
         os.chdir(ROOT)
         command = ["-m", "pytest", *(arguments[1:] or ["--numprocesses=auto", "--maxprocesses=4"])]
     else:
-        install(["alice", "redis"])
+        install(["alice", "meaning", "redis"])
         if not arguments or (arguments[0].startswith("-") and not is_about_dinah(arguments[0])):
             arguments = ["serve", *arguments]
         command = ["-m", "dinah.tools", *arguments]

@@ -17,7 +17,7 @@ class BotContext:
         self.normalizer = make_normalizer(brain.substitutions, brain.properties)
         # Nothing comes between one language's specific rules and its catch-alls, so that
         # language may try both in one search.
-        self.has_one_stage = len(brain.languages) == 1
+        self.has_one_stage = len(brain.languages) == 1 and not brain.settings.meaning.enabled
         # The commands that the operator allows, and the other bots on this server.
         self.commands: Collection[str] = frozenset()
         self.peers: Collection[str] = frozenset()

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from ..knowledge.clients.records import ClientRecord
 from ..knowledge.errors import InputTooLong
@@ -17,12 +17,16 @@ from .context import BotContext
 from .languages.language import Responder
 from .languages.registry import languages
 from .markup.rendering import render_reply
-from .markup.tags import collapse, has_markup
+from .markup.tags import has_markup
 from .outcome import Outcome
 from .reply import Reply
 from .request import TurnRequest
 from .rule import Rule
 from .turn import RUNAWAY_RULES_KEPT, OutOfBudget, Stages, Turn
+
+if TYPE_CHECKING:
+    from .meaning.matcher import Matcher
+    from .meaning.stage import MeaningStage
 
 # Python frames that one reduction may take.
 _FRAMES_PER_REDUCTION: Final = 50
@@ -39,11 +43,18 @@ class Engine(BotContext):
         self.responders = {name: languages()[name].open(self) for name in self.brain.languages}
         responders = list(self.responders.values())
         self.stages = Stages(
+            [r.answer_message for r in responders if _overrides(r, "answer_message")],
             [responder.answer_specific for responder in responders],
             [responder.answer_catch_all for responder in responders],
         )
+        self._matcher: Matcher | None = None
+        self.meaning: MeaningStage | None = None
+        if self.settings.meaning.enabled:
+            from .meaning import stage
+
+            self.meaning = stage.MeaningStage(self, self.stages, self.matcher)
         self._reads_whole_input = len(responders) == 1 and responders[0].reads_whole_input
-        self._finishers = [r.finish for r in responders if type(r).finish is not Responder.finish]
+        self._finishers = [r.finish for r in responders if _overrides(r, "finish")]
         frames = 1000 + self.limits.recursion_depth * _FRAMES_PER_REDUCTION
         sys.setrecursionlimit(max(sys.getrecursionlimit(), frames))
 
@@ -51,7 +62,18 @@ class Engine(BotContext):
     def load(
         cls, spec: BotSpec, seed: int = 0, overlay: Mapping[str, bytes] | None = None
     ) -> "Engine":
-        return cls(compile_bot(spec, overlay), seed)
+        engine = cls(compile_bot(spec, overlay), seed)
+        if engine.meaning is not None:
+            engine.matcher()  # So that no turn waits for it.
+        return engine
+
+    def matcher(self) -> "Matcher":
+        """The bot's examples, ready to be searched by meaning in this process."""
+        if self._matcher is None:
+            from .meaning.cache import open_matcher
+
+            self._matcher = open_matcher(self, self.run)
+        return self._matcher
 
     def close(self) -> None:
         self.brain.close()
@@ -63,11 +85,15 @@ class Engine(BotContext):
     def lint(self) -> list[Problem]:
         """What the compiler found, and what only a slower look finds."""
         slow = [found for each in self.responders.values() for found in each.lint(self.blank_turn)]
+        if self.meaning is not None:
+            slow += self.matcher().lint()
         return sorted({*self.problems(), *slow})
 
     def blank_turn(self) -> Turn:
         """A new client's turn with no input, for trying rules in."""
-        return Turn(self, self.stages, ClientRecord(), TurnRequest("", now=0.0), [])
+        return Turn(
+            self, self.stages, ClientRecord(), TurnRequest("", now=0.0, by_meaning=False), []
+        )
 
     def normalize(self, text: str) -> list[Sentence]:
         if _is_longer(text, self.limits.input_bytes):
@@ -109,30 +135,34 @@ class Engine(BotContext):
         reason = self.mismatch(rule, record, text)
         return "The rule matches this input." if reason is None else f"No match: {reason}."
 
+    def _responses(self, turn: Turn) -> list[str]:
+        count = len(turn.sentences)
+        if count > 1 and (answer := turn.answer_message(turn.text)) is not None:
+            return [turn.settle(answer)] + [""] * (count - 1)
+        if self.meaning is not None:
+            return self.meaning.answer_sentences(turn)
+        return [turn.settle(turn.answer(turn.start_sentence(at))) for at in range(count)]
+
     def _reply(self, turn: Turn) -> tuple[Reply, str]:
         """The reply, and what the history keeps of it."""
-        responses: list[str] = []
-        for sentence in turn.sentences:
-            if responses:
-                turn.position += 1
-                turn.spend(20)
-                turn.dead_end = False
-            response = turn.answer(sentence)
-            if response is None or (turn.dead_end and not response.strip()):
-                turn.fallback = True
-            responses.append(
-                collapse(self.settings.no_match_reply if response is None else response)
-            )
+        responses = self._responses(turn)
         for finish in self._finishers:
             responses = finish(turn, responses)
         text = responses[0] if len(responses) == 1 else " ".join(filter(None, responses))
         reply = Reply(text, turn.fallback, responses, turn.trace or [], None, [], turn.actions)
+        if self.meaning is not None:
+            reply.confidence = turn.confidence
+            reply.suggestions = list(turn.suggestions) if turn.fallback else []
         limit = self.limits.reply_bytes
         if _is_longer(text, limit):
             raise OutOfBudget(f"a reply of more than {limit} bytes")
         if not text.isascii() and has_markup(text):
             text = render_reply(reply)
         return reply, text
+
+
+def _overrides(responder: Responder, method: str) -> bool:
+    return getattr(type(responder), method) is not getattr(Responder, method)
 
 
 def _is_longer(text: str, limit: int) -> bool:

@@ -10,7 +10,8 @@ class Call(msgspec.Struct, frozen=True):
     # "service": `target` is a key of the bot's `settings.services`, `arguments` the one query.
     # "bot": `target` is another bot on this server, `arguments` the one query.
     # "command": `target` is a command that the operator listed, `arguments` what follows it.
-    kind: Literal["service", "bot", "command"]
+    # "meaning": `target` is the path of the brain, `arguments` the texts to match.
+    kind: Literal["service", "bot", "command", "meaning"]
     target: str
     arguments: tuple[str, ...]
     # Its place among the turn's calls, so that asking the same thing twice is two calls.

@@ -39,3 +39,7 @@ class Reply(msgspec.Struct):
     media: list[dict[str, Any]] = []
     # Out-of-band actions and eye movements, each with a "type".
     actions: list[dict[str, Any]] = []
+    # From 0 to 1, if meaning chose the answer. Of several, the lowest.
+    confidence: float | None = None
+    # The wordings that "Did you mean…" offers.
+    suggestions: list[str] = []

@@ -20,3 +20,4 @@ class TurnRequest(msgspec.Struct, gc=False):
     # The outside answers fetched so far. With None, every outside call fails at once.
     answers: Answers | None = None
     trace: bool = False
+    by_meaning: bool = True

@@ -15,7 +15,7 @@ from ..normalize import Sentence
 from ..normalize.words import UNSPACED, only_text, tidy
 from .context import BotContext
 from .markup.rendering import plain
-from .markup.tags import OPEN
+from .markup.tags import OPEN, collapse
 from .outside import Call, NeedsAnswer
 from .reply import TraceStep
 from .request import TurnRequest
@@ -54,7 +54,9 @@ class OutOfBudget(Exception):
 class Stages:
     """Who is offered a sentence, in order."""
 
-    def __init__(self, specific: list[Stage], later: list[Stage]) -> None:
+    def __init__(self, message: list[Stage], specific: list[Stage], later: list[Stage]) -> None:
+        # The rules that take several sentences at once.
+        self.message = message
         # Each language's specific rules.
         self.specific = specific
         # Whatever stands between those and the catch-alls, then each language's catch-alls.
@@ -66,6 +68,8 @@ class Turn:
     fallback: bool = False
     # A reduction found no rule.
     dead_end: bool = False
+    confidence: float | None = None
+    suggestions: tuple[str, ...] = ()
     # Which of `sentences` is being answered.
     position: int = 0
     depth: int = 0
@@ -169,6 +173,24 @@ class Turn:
             )
             self.trace.append(step)
 
+    def start_sentence(self, position: int) -> Sentence:
+        if position != self.position:
+            self.position = position
+            self.spend(20)
+        self.dead_end = False
+        return self.sentences[position]
+
+    def settle(self, answer: str | None) -> str:
+        """The response to one of the client's own sentences."""
+        if answer is None or (self.dead_end and not answer.strip()):
+            self.fallback = True
+        return collapse(self.bot.settings.no_match_reply if answer is None else answer)
+
+    def answer_message(self, text: str) -> str | None:
+        if not self._stages.message:
+            return None
+        return self._first_answer(self._stages.message, self.bot.normalizer.whole(text))
+
     def answer(self, sentence: Sentence) -> str | None:
         answer = self.answer_specific(sentence)
         return self._first_answer(self._stages.later, sentence) if answer is None else answer
@@ -191,11 +213,21 @@ class Turn:
         sentences = self.bot.normalizer.sentences(text if text.isascii() else plain(text))
         if len(sentences) == 1:
             return self.reduce_sentence(sentences[0])
+        if self._stages.message:
+            whole = self.bot.normalizer.whole(plain(text))
+            if answer := self._deeper(whole, self._stages.message):
+                return answer
         return " ".join(filter(None, [self.reduce_sentence(sentence) for sentence in sentences]))
 
     def reduce_sentence(self, sentence: Sentence) -> str:
-        if not sentence.text:
+        answer = self._deeper(sentence, None) if sentence.text else ""
+        if answer is None:
+            self.dead_end = True
             return ""
+        return answer.strip()
+
+    def _deeper(self, sentence: Sentence, stages: list[Stage] | None) -> str | None:
+        """Answer one reduction further down, by these stages or else the usual ones."""
         self.steps -= _STEPS_PER_SENTENCE
         if self.steps < 0:
             self.spend(0)
@@ -205,16 +237,13 @@ class Turn:
             if depth > self.bot.limits.recursion_depth:
                 raise OutOfBudget(f"more than {self.bot.limits.recursion_depth} reductions deep")
         try:
+            if stages is not None:
+                return self._first_answer(stages, sentence)
             if depth < _SUSPICIOUS_DEPTH:
-                answer = self.answer(sentence)
-            else:
-                answer = self._answer_unless_circling(sentence)
+                return self.answer(sentence)
+            return self._answer_unless_circling(sentence)
         finally:
             self.depth = depth - 1
-        if answer is None:
-            self.dead_end = True
-            return ""
-        return answer.strip()
 
     def _answer_unless_circling(self, sentence: Sentence) -> str | None:
         """A sentence that reduces to itself with nothing changed would do so for ever."""

@@ -64,6 +64,14 @@ class Normalizer:
             text = self.substitute(text)
         return self._simple_sentence(text, "") or self._sentence(tidy(text), "")
 
+    def whole(self, text: str) -> Sentence:
+        """A message as one sentence. Unlike `phrase`, it keeps the last end mark apart."""
+        *earlier, last = self.sentences(text)
+        if not earlier:
+            return last
+        message = self.substitute(text)
+        return self._sentence(message.removesuffix(last.mark), last.mark)
+
     def words(self, text: str) -> list[str]:
         return self.phrase(text).words
 

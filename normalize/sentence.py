@@ -17,3 +17,8 @@ class Sentence(msgspec.Struct, array_like=True, gc=False):
     @property
     def normalized(self) -> str:
         return " ".join(self.words)
+
+    @property
+    def key(self) -> str:
+        """For looking it up in a table. One with no words, such as an emoji, has a key too."""
+        return " ".join(self.words) or self.text

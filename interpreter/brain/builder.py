@@ -17,6 +17,7 @@ from ...knowledge.sources.legacy_encodings import likely_codec
 from ...knowledge.sources.problems import Problem, Severity
 from ...knowledge.sources.settings import BotSettings
 from ...knowledge.sources.tables import read_tables, table_kind
+from ...knowledge.sources.workbooks import is_workbook
 from ..markup.rendering import sanitize_html
 from ..rule import Rule
 from .compiled import SCHEMA, make_normalizer
@@ -37,6 +38,8 @@ class BrainBuilder:
         self._rule_ends = array("Q", [0])
         self._removed: set[int] = set()
         self._samples: list[tuple[str, str, int]] = []
+        # Inputs that meaning must not answer.
+        self.out_of_scope: list[str] = []
         self._encoding = settings.encoding or self._likely_encoding(rule_files)
         self.tables = read_tables(sources, self._encoding, self.problems.append)
         self.tables.properties |= {k.lower(): str(v) for k, v in settings.properties.items()}
@@ -91,8 +94,9 @@ class BrainBuilder:
     def put(self, key: str, value: Any) -> None:
         self.db.execute("INSERT OR REPLACE INTO parts VALUES (?, ?)", (key, marshal.dumps(value)))
 
-    def finish(self, languages: list[str]) -> None:
+    def finish(self, languages: list[str], cache_name: str) -> None:
         bot = {
+            "cache_name": cache_name,
             "settings": msgspec.to_builtins(self.settings),
             "languages": languages,
             "properties": self.tables.properties,
@@ -105,6 +109,7 @@ class BrainBuilder:
             self.put("trailer_html", sanitize_html(" ".join(trailers)))
         self.put("problems", [tuple(problem) for problem in self.problems])
         self.put("samples", self._samples)
+        self.put("out of scope", self.out_of_scope)
         self.put("rule ends", self._rule_ends.tobytes())
         self.put("removed rules", self._removed)
         self.db.execute("INSERT INTO rules VALUES (zeroblob(?))", (self._rule_ends[-1],))
@@ -129,6 +134,7 @@ class BrainBuilder:
             for source in self.sources
             if (source in rule_files or table_kind(source))
             and not declared_codec(source.data)
+            and not is_workbook(source.data)
             and is_legacy(source.data)
         ]
         codec = likely_codec(b"\n".join([source.data for source in unknown]))

@@ -54,6 +54,8 @@ class Brain:
             self.close()
             raise BotError(f"the compiled bot {path} cannot be read: {error}") from error
         self.settings = msgspec.convert(bot["settings"], BotSettings)
+        # What the cache calls it, wherever this copy of the file is.
+        self.cache_name: str = bot["cache_name"]
         self.languages: list[str] = bot["languages"]
         self.properties: dict[str, str] = bot["properties"]
         self.defaults: dict[str, str] = bot["defaults"]

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
 from ...knowledge.errors import BotError
 from ...knowledge.sources.files import BotFiles, BotSpec, Source, read_bot
@@ -37,15 +37,16 @@ def compile_bot(spec: BotSpec, overlay: Mapping[str, bytes] | None = None) -> Pa
     name = f"{family}-{_fingerprint(files, claims)}.brain"
     folder = cache_folder()
     if not _is_sound(folder / name):
-        if not _is_writable(folder):
-            folder = _throwaway_folder()
+        folder = writable_cache_folder()
         _compile(files, claims, folder / name)
         _prune(folder, family)
     return folder / name
 
 
 def bot_files(spec: BotSpec, overlay: Mapping[str, bytes] | None = None) -> BotFiles:
-    return read_bot(spec, _suffixes(), overlay)
+    return read_bot(
+        spec, lambda name: any(each.reads(name) for each in languages().values()), overlay
+    )
 
 
 def cache_folder() -> Path:
@@ -105,10 +106,11 @@ def _is_sound(path: Path) -> bool:
     return True
 
 
-def _is_writable(folder: Path) -> bool:
+def writable_cache_folder() -> Path:
+    folder = cache_folder()
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    return folder.is_dir() and os.access(folder, os.W_OK)
+    return folder if folder.is_dir() and os.access(folder, os.W_OK) else _throwaway_folder()
 
 
 @cache
@@ -125,13 +127,14 @@ def _prune(folder: Path, family: str) -> None:
     with suppress(OSError):  # Another process may be pruning too.
         brains = sorted(folder.glob(f"{family}-*.brain"), key=lambda path: path.stat().st_mtime)
         for path in brains[:-_BRAINS_KEPT]:
-            path.unlink()
+            for file in folder.glob(f"{path.stem}*"):  # With its indexes for meaning.
+                file.unlink()
 
 
 def _settings(files: BotFiles) -> BotSettings:
     found = [source for source in files.sources if source.name.lower() == SETTINGS_FILE]
     settings = read_settings(*found[0]) if found else BotSettings()
-    return msgspec.structs.replace(settings, name=settings.name or files.name)
+    return replace(settings, name=settings.name or files.name)
 
 
 def _language_order(settings: BotSettings) -> list[str]:
@@ -149,6 +152,13 @@ def _language_order(settings: BotSettings) -> list[str]:
 def _compile(files: BotFiles, claims: Claims, target: Path) -> None:
     settings = _settings(files)
     order = [name for name in _language_order(settings) if name in claims]
+    if settings.meaning.enabled is None:
+        is_needed = any(languages()[name].needs_meaning for name in order)
+        settings = replace(settings, meaning=replace(settings.meaning, enabled=is_needed))
+    # A model's folder is named from the bot's own.
+    folder = files.location / Path(settings.meaning.model).expanduser()
+    if settings.meaning.model and os.path.isdir(folder):  # noqa: PTH112 - never raises
+        settings = replace(settings, meaning=replace(settings.meaning, model=str(folder)))
     rule_files = [source for name in order for source in claims[name]]
     try:
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch, _no_garbage_collection():
@@ -157,7 +167,7 @@ def _compile(files: BotFiles, claims: Claims, target: Path) -> None:
             with closing(builder):
                 for name in order:
                     languages()[name].compile(claims[name], builder)
-                builder.finish(order)
+                builder.finish(order, target.stem)
             draft.replace(target)
     except (OSError, sqlite3.OperationalError) as error:
         raise BotError(f"cannot write the compiled bot to {target.parent}: {error}") from error

@@ -32,6 +32,10 @@ class Responder:
     def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
         return None
 
+    def answer_message(self, turn: Turn, message: Sentence) -> str | None:
+        """Offered an input of several sentences, as one, before they are answered singly."""
+        return None
+
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
         return None
 
@@ -53,10 +57,12 @@ class Responder:
 
 
 class Language(ABC):
-    # How the names of its files end, in lower case. A bot's other files are not even read.
+    # How the names of its files end, in lower case.
     suffixes: tuple[str, ...]
     # Whether one of its catch-alls can take a sentence from a specific rule.
     catch_alls_can_outrank = False
+    # Whether a bot that uses it matches by meaning, unless its settings say otherwise.
+    needs_meaning = False
 
     @abstractmethod
     def compile(self, sources: list[Source], builder: BrainBuilder) -> None: ...
@@ -64,9 +70,13 @@ class Language(ABC):
     @abstractmethod
     def open(self, bot: BotContext) -> Responder: ...
 
+    def reads(self, name: str) -> bool:
+        """Whether a file of this name, in lower case, is worth reading from a bot's folder."""
+        return name.endswith(self.suffixes)
+
     def claim(self, sources: list[Source]) -> list[Source]:
         """Those of a bot's files that are written in this language."""
-        return [source for source in sources if source.path.name.endswith(self.suffixes)]
+        return [source for source in sources if self.reads(source.path.name)]
 
     def claim_leftovers(self, sources: list[Source]) -> list[Source]:
         """What it makes of a bot in which no language has claimed a file."""

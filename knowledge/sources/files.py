@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from .encoding import decode
 from .problems import did_you_mean
 
 BotSpec = str | os.PathLike[str] | None
+# Takes a file's name in lower case.
+NameTest = Callable[[str], bool]
 
 BUNDLED = Path(__file__).parent.with_name("bots")
 DEFAULT_BOT = "dinah"
@@ -65,15 +67,19 @@ def locate(spec: BotSpec) -> Path:
 
 
 def read_bot(
-    spec: BotSpec, rule_suffixes: tuple[str, ...], overlay: Mapping[str, bytes] | None = None
+    spec: BotSpec, holds_rules: NameTest, overlay: Mapping[str, bytes] | None = None
 ) -> BotFiles:
     """Read a bot's files, with those of `overlay` added or put in their place."""
-    location, suffixes = locate(spec), rule_suffixes + _TABLE_SUFFIXES
+    location = locate(spec)
+
+    def is_source(name: str) -> bool:
+        return name.endswith(_TABLE_SUFFIXES) or holds_rules(name)
+
     try:
         if location.is_dir():
-            name, files = location.resolve().name, dict(_read_folder(location, suffixes))
+            name, files = location.resolve().name, dict(_read_folder(location, is_source))
         elif location.suffix.lower() == ".zip":
-            name, files = location.stem, _read_zip(location, suffixes)
+            name, files = location.stem, _read_zip(location, is_source)
         else:
             _check_size(location, location.stat().st_size)
             name, files = location.name.partition(".")[0], {location.name: location.read_bytes()}
@@ -95,10 +101,10 @@ def _is_skipped(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SKIPPED_FOLDERS
 
 
-def _is_wanted(path: PurePosixPath, suffixes: tuple[str, ...]) -> bool:
+def _is_wanted(path: PurePosixPath, is_source: NameTest) -> bool:
     if any(map(_is_skipped, path.parts)):
         return False
-    return path.name.lower().endswith(suffixes) or path.suffix.lower() in _TEXT_SUFFIXES
+    return is_source(path.name.lower()) or path.suffix.lower() in _TEXT_SUFFIXES
 
 
 def _check_size(location: Path, size: int) -> None:
@@ -111,7 +117,7 @@ def _check_size(location: Path, size: int) -> None:
         )
 
 
-def _read_folder(root: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+def _read_folder(root: Path, is_source: NameTest) -> Iterator[tuple[str, bytes]]:
     def refuse(error: OSError) -> None:
         raise error
 
@@ -126,10 +132,10 @@ def _read_folder(root: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, b
         subfolders[:] = sorted(name for name in subfolders if not _is_skipped(name))
         for path in (Path(folder, name) for name in names):
             inside = PurePosixPath(path.relative_to(root).as_posix())
-            if not (_is_wanted(inside, suffixes) and path.is_file()):
+            if not (_is_wanted(inside, is_source) and path.is_file()):
                 continue
             # A link may bring in rules, but no other file that a template could then recite.
-            if path.name.lower().endswith(suffixes) or path.resolve().is_relative_to(real_root):
+            if is_source(path.name.lower()) or path.resolve().is_relative_to(real_root):
                 size += path.stat().st_size
                 _check_size(root, size)
                 yield str(inside), path.read_bytes()
@@ -143,7 +149,7 @@ def _entry_name(name: str) -> str:
         return name
 
 
-def _read_zip(location: Path, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+def _read_zip(location: Path, is_source: NameTest) -> dict[str, bytes]:
     import lzma
     import zipfile
     import zlib
@@ -157,7 +163,7 @@ def _read_zip(location: Path, suffixes: tuple[str, ...]) -> dict[str, bytes]:
                 path = PurePosixPath(_entry_name(entry.filename).replace("\\", "/"))
                 if ".." in path.parts or PureWindowsPath(path).anchor:
                     raise BotError(f"{location}: the entry {entry.filename!r} leaves the folder")
-                if _is_wanted(path, suffixes) and not entry.filename.endswith(("/", "\\")):
+                if _is_wanted(path, is_source) and not entry.filename.endswith(("/", "\\")):
                     with archive.open(entry) as member:
                         files[path] = member.read(entry.file_size)
     except (

@@ -46,6 +46,25 @@ class Fallbacks(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     patterns: list[str] = []
 
 
+class Meaning(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    # Unless it is given, the compiler sets it by the bot's languages.
+    enabled: bool | None = None
+    # A name on the model hub, a folder, or "none" for spelling alone.
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    # The least confidence at which the bot answers.
+    threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.5
+    did_you_mean: str = "Did you mean…"
+
+
+class Page(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How the chat page and the widget look."""
+
+    title: str = ""
+    colour: Annotated[str, msgspec.Meta(pattern=r"^(#([0-9a-fA-F]{3}){1,2})?\Z")] = ""
+    # An address, or a file in the bot's folder.
+    picture: str = ""
+
+
 class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str = ""
     greeting: str = ""
@@ -60,6 +79,8 @@ class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     fallbacks: Fallbacks = Fallbacks()
     services: dict[str, Service] = {}
     limits: Limits = Limits()
+    meaning: Meaning = Meaning()
+    page: Page = Page()
 
 
 def read_settings(file: str, data: bytes) -> BotSettings:
@@ -87,7 +108,7 @@ def read_settings(file: str, data: bytes) -> BotSettings:
 
 def _explain(file: str, text: str, message: str) -> str:
     if unknown := re.search("unknown field `(.*?)`", message):
-        tables: tuple[Any, ...] = (BotSettings, Fallbacks, Limits, Service)
+        tables: tuple[Any, ...] = (BotSettings, Fallbacks, Limits, Meaning, Page, Service)
         known = [field for table in tables for field in table.__struct_fields__]
         hint = did_you_mean(unknown[1], [field for field in known if field != unknown[1]])
         return f"{file}:{_line_of(text, unknown[1])}: there is no setting {unknown[1]!r} here{hint}"

@@ -8,8 +8,9 @@ import click
 from ..admin.text import warn
 from ..onslaught import options
 from ..onslaught.findings import Findings, investigate
+from ..onslaught.logs import Logs
 from ..onslaught.outputs import check_outputs, write_outputs
-from ..onslaught.session import Logs, Session
+from ..onslaught.session import Session
 from ..onslaught.workers import Workers
 from ..options.common import json_option, print_json
 

@@ -8,8 +8,8 @@ from ...interpreter.brain.compiler import bot_files
 from ...interpreter.engine import Engine
 from ...knowledge.errors import DinahError
 from ..admin.text import warn
+from ..onslaught.logs import Logs
 from ..onslaught.options import log_options, seed_option
-from ..onslaught.session import Logs
 from ..options.common import json_option, print_json, printable
 from ..verify.checks import CheckFailure, check_conversation, check_samples
 from ..verify.recording import LAST, find_conversation, record_test

@@ -6,7 +6,8 @@ import click
 
 from ..admin.text import warn
 from ..onslaught import options
-from ..onslaught.session import Logs, Session
+from ..onslaught.logs import Logs
+from ..onslaught.session import Session
 from ..onslaught.workers import Workers
 
 

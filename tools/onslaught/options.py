@@ -14,7 +14,7 @@ from ...knowledge.sources.encoding import DEFAULT_FALLBACK, legacy_codec
 from ...logs.formats import FORMATS, LogOptions
 from ...logs.formats.times import DATE_ORDERS
 from ..options.common import data_option, store_option
-from .session import Logs
+from .logs import Logs
 
 Command = Callable[..., None]
 

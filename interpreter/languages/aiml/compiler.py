@@ -32,6 +32,7 @@ from .trie import RULE, Trie, end_of, pack
 from .xml_tree import XmlReader
 
 _WILDCARD_KEYS = frozenset(WILDCARDS.values())
+_OUT_OF_SCOPE = re.compile("<!-- out of scope: (.{1,1000}?) -->")
 _has_word = re.compile(r"[^\W_]").search
 
 
@@ -62,6 +63,7 @@ class AimlCompiler:
     def _categories(self, source: Source) -> Iterator[Category]:
         report = partial(self._builder.report, source.name)
         text = restore_spaces(self._builder.text(source), report)
+        self._builder.out_of_scope += _OUT_OF_SCOPE.findall(text)
         scanner, reader = Scanner(text, report), CategoryReader(report)
         for piece in csv_pieces(text, report) if source.path.suffix == ".csv" else scanner.pieces():
             for sample in piece.samples:

@@ -1,0 +1,150 @@
+"""Meaning's part in a turn: after the specific rules, and before the catch-alls."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from ...normalize import Sentence
+from ...normalize.words import only_text
+from ..context import BotContext
+from ..markup.tags import closing, opening
+from ..outside import Call, NeedsAnswer
+from ..rule import Rule
+from ..turn import Stages, Turn
+from .verdicts import Candidate, Verdict, matchable
+
+if TYPE_CHECKING:
+    from .matcher import Matcher
+
+# Each text costs milliseconds, so a long message or a chain of reductions gets only this many.
+_TEXTS_PER_TURN = 8
+_QUESTION_MARKS = frozenset("?？؟")
+_VERDICTS = "meaning verdicts"
+# Stands in the trace and the log for "Did you mean…".
+DID_YOU_MEAN = Rule(0, "meaning", "(meaning)", 0, "(did you mean)", "*", "*", True, "(meaning):0")
+
+
+class MeaningStage:
+    def __init__(self, bot: BotContext, stages: Stages, matcher: Callable[[], "Matcher"]) -> None:
+        self._settings = bot.settings.meaning
+        self._brain_path = str(bot.brain.path)
+        self._matcher = matcher
+        self._catch_alls = stages.later.copy()
+        stages.later.insert(0, self._answer_reduction)
+        # In a server, verdicts are outside answers, since they come from another process.
+        self.is_remote = False
+
+    def answer_sentences(self, turn: Turn) -> list[str]:
+        """A response for each sentence. Those that only lead up to an answered one get none."""
+        sentences = turn.sentences
+        responses = [""] * len(sentences)
+        whole = [turn.bot.normalizer.whole(turn.text)] if len(sentences) > 1 else []
+        unanswered: list[int] = []
+        entries: set[int] = set()
+        has_point = False
+        for at in range(len(sentences)):
+            sentence = turn.start_sentence(at)
+            answer = self._answer_specific(turn, sentence)
+            if answer is None:
+                self._judge(turn, [*whole, *sentences[at:]])
+                if best := self._verdict(turn, sentence).sure(self._settings.threshold):
+                    answer = "" if best.entry in entries else self._fire(turn, sentence)
+                    entries.add(best.entry)
+            if answer is None:
+                unanswered.append(at)
+            else:
+                responses[at] = turn.settle(answer)
+                has_point = has_point or bool(entries) or _is_question(sentence)
+
+        left = [at for at in unanswered if not self._verdict(turn, sentences[at]).is_aside]
+        if has_point:
+            left = [at for at in left if _is_question(sentences[at])]
+        elif len(unanswered) == len(sentences):
+            left = left or unanswered
+        if left:
+            # Sentences that mean little alone may be clear together.
+            together = whole if len(unanswered) > 1 and not entries else []
+            at = next((at for at in left if _is_question(sentences[at])), left[0])
+            sentence = turn.start_sentence(at)
+            near = [each for each in (*together, sentence) if self._verdict(turn, each).candidates]
+            answer = self._answer_by_meaning(turn, near[0], entries) if near else None
+            responses[at] = turn.settle(
+                self._catch_all(turn, sentence) if answer is None else answer
+            )
+        return responses
+
+    def _answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
+        """A rule that only deflects gives way to an answer that meaning is sure of."""
+        checkpoint, had_fallen_back = turn.checkpoint(), turn.fallback
+        answer = turn.answer_specific(sentence)
+        if answer is not None and turn.fallback and not had_fallen_back and not turn.calls:
+            self._judge(turn, [sentence])
+            if self._verdict(turn, sentence).sure(self._settings.threshold):
+                turn.undo(checkpoint)
+                return None
+        return answer
+
+    def _answer_reduction(self, turn: Turn, sentence: Sentence) -> str | None:
+        self._judge(turn, [sentence])
+        return self._answer_by_meaning(turn, sentence, set())
+
+    def _answer_by_meaning(self, turn: Turn, sentence: Sentence, answered: set[int]) -> str | None:
+        verdict = self._verdict(turn, sentence)
+        if verdict.sure(self._settings.threshold) and (answer := self._fire(turn, sentence)):
+            return answer
+        if not (offered := [each for each in verdict.candidates if each.entry not in answered]):
+            return None
+        turn.fire(DID_YOU_MEAN, sentence, (), _details(verdict.candidates))
+        turn.suggestions = tuple(candidate.wording for candidate in offered)
+        buttons = (opening("media:button") + w + closing("media:button") for w in turn.suggestions)
+        return only_text(self._settings.did_you_mean) + "".join(buttons)
+
+    def _catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
+        answers = (stage(turn, sentence) for stage in self._catch_alls)
+        return next((answer for answer in answers if answer is not None), None)
+
+    def _fire(self, turn: Turn, sentence: Sentence) -> str | None:
+        """Answer as if the nearest example had been typed."""
+        candidates = self._verdict(turn, sentence).candidates
+        best, first_step = candidates[0], len(turn.fired)
+        answer = turn.answer_specific(turn.bot.normalizer.whole(best.example))
+        if answer is not None:
+            turn.confidence = min(best.confidence, turn.confidence or 1)
+            turn.note(f"by meaning, {best.confidence:.2f}: {best.example!r:.200}")
+            for step in (turn.trace or [])[first_step : first_step + 1]:
+                step.input = sentence.normalized
+                step.details |= _details(candidates)
+        return answer
+
+    def _verdict(self, turn: Turn, sentence: Sentence) -> Verdict:
+        return turn.scratch.get(_VERDICTS, {}).get(matchable(sentence)) or Verdict()
+
+    def _judge(self, turn: Turn, sentences: list[Sentence]) -> None:
+        """Get the verdicts that the turn lacks, all in one call."""
+        known: dict[str, Verdict] = turn.scratch.setdefault(_VERDICTS, {})
+        new = (text for text in dict.fromkeys(map(matchable, sentences)) if text not in known)
+        texts = tuple(new)[: _TEXTS_PER_TURN - len(known)]
+        if not (texts and turn.request.by_meaning):
+            return
+        if self.is_remote:
+            call, answers = Call("meaning", self._brain_path, texts, 0), turn.request.answers or {}
+            if call not in answers:
+                raise NeedsAnswer(call)
+            verdicts = msgspec.json.decode(answers[call] or "", type=list[Verdict])
+        else:
+            verdicts = [self._matcher().judge(text) for text in texts]
+        known.update(zip(texts, verdicts, strict=True))
+
+
+def _is_question(sentence: Sentence) -> bool:
+    return not _QUESTION_MARKS.isdisjoint(sentence.mark)
+
+
+def _details(candidates: list[Candidate]) -> dict[str, str]:
+    best, *others = candidates
+    return {
+        "nearest example": best.example,
+        "confidence": f"{best.confidence:.2f}",
+        "runners-up": "; ".join(f"{c.example} ({c.confidence:.2f})" for c in others) or "none",
+    }
