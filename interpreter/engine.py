@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from ..knowledge.clients.records import ClientRecord
-from ..knowledge.errors import InputTooLong
+from ..knowledge.errors import InputTooLong, RecordTooLarge
 from ..knowledge.sources.files import BotSpec
 from ..knowledge.sources.problems import Problem
 from ..normalize import Sentence
 from ..normalize.words import only_text, warm_up_words
 from .brain.compiler import compile_bot
-from .changes import make_change
+from .changes import make_change, room_for_history
 from .context import BotContext
 from .languages.language import Responder
 from .languages.registry import languages
@@ -95,6 +95,10 @@ class Engine(BotContext):
             self, self.stages, ClientRecord(), TurnRequest("", now=0.0, by_meaning=False), []
         )
 
+    def predicates_of(self, record: ClientRecord) -> dict[str, str]:
+        """As a rule would read them: with the bot's defaults."""
+        return self.brain.defaults | record.predicates
+
     def normalize(self, text: str) -> list[Sentence]:
         if _is_longer(text, self.limits.input_bytes):
             raise InputTooLong(self.limits.input_bytes)
@@ -105,19 +109,34 @@ class Engine(BotContext):
     def run(self, record: ClientRecord, request: TurnRequest) -> Outcome:
         """Take a turn without changing `record`, and without waiting.
 
-        Raises NeedsAnswer for an outside call that the request's `answers` lack.
+        Raises NeedsAnswer for an outside call that the request's `answers` lack, and
+        RecordTooLarge for predicates that do not fit.
         """
         sentences = request.sentences or self.normalize(request.text)
         turn = Turn(self, self.stages, record, request, sentences)
+        if request.predicates:
+            turn.update(request.predicates)
+            if room_for_history(turn) < 0:
+                raise RecordTooLarge(self.limits.record_bytes)
         change = None
         try:
-            reply, remembered = self._reply(turn)
-            change = make_change(turn, remembered)
+            responses = self._responses(turn)
+            if responses:
+                reply, remembered = self._reply(turn, responses)
+                change = make_change(turn, (turn.text, remembered))
+            else:
+                reply = Reply("", False, [], [])
+                change = make_change(turn, None) if turn.writes else None
         except (OutOfBudget, RecursionError) as error:
             turn.notes.append(turn.describe_runaway(error))
             del turn.fired[RUNAWAY_RULES_KEPT:]
             text = only_text(self.settings.safe_reply)
             reply = Reply(text, True, [text], (turn.trace or [])[:RUNAWAY_RULES_KEPT])
+            if request.predicates:
+                # The caller's predicates were no part of the runaway.
+                kept = Turn(self, self.stages, record, request, sentences)
+                kept.update(request.predicates)
+                change = make_change(kept, None)
         spent = self.limits.steps - turn.steps
         number = record.turns + 1
         return Outcome(
@@ -136,16 +155,24 @@ class Engine(BotContext):
         return "The rule matches this input." if reason is None else f"No match: {reason}."
 
     def _responses(self, turn: Turn) -> list[str]:
-        count = len(turn.sentences)
+        """One for each sentence, or for an event. None for an event that no rule takes."""
+        event, count = turn.request.event, len(turn.sentences)
+        if event is not None:
+            for responder in self.responders.values():
+                if (answer := responder.answer_event(turn, event.lower())) is not None:
+                    return [turn.settle(answer)]
+            return []
         if count > 1 and (answer := turn.answer_message(turn.text)) is not None:
             return [turn.settle(answer)] + [""] * (count - 1)
         if self.meaning is not None:
             return self.meaning.answer_sentences(turn)
-        return [turn.settle(turn.answer(turn.start_sentence(at))) for at in range(count)]
+        return [
+            "" if turn.has_taken_message else turn.settle(turn.answer(turn.start_sentence(at)))
+            for at in range(count)
+        ]
 
-    def _reply(self, turn: Turn) -> tuple[Reply, str]:
+    def _reply(self, turn: Turn, responses: list[str]) -> tuple[Reply, str]:
         """The reply, and what the history keeps of it."""
-        responses = self._responses(turn)
         for finish in self._finishers:
             responses = finish(turn, responses)
         text = responses[0] if len(responses) == 1 else " ".join(filter(None, responses))

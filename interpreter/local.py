@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from ..knowledge.clients.records import ClientRecord, LearnedRule, merge_learned
 from .engine import Engine
 from .outcome import Outcome
-from .outside import Call, NeedsAnswer
+from .outside import Call, NeedsAnswer, Result
 from .request import TurnRequest
+from .saves import SAVE_VERSION, Save
 
 if TYPE_CHECKING:
     from ..knowledge.store import FileStore
 
-Fetch = Callable[[Call], str | None]
+Fetch = Callable[[Call], Result]
 
 
 class LocalTurns:
@@ -36,14 +37,19 @@ class LocalTurns:
         self._approved: list[LearnedRule] = []
         self._share()
 
-    def take(self, text: str, client: str, trace: bool = False) -> Outcome:
-        engine, store = self.engine, self._store
-        record = store.current(engine.name, client).record if store else self._records.get(client)
-        if record is None:
-            record = self._records[client] = ClientRecord()
-        now = time.time() if self._logged else None
-        answers: dict[Call, str | None] | None = None if self._fetch is None else {}
-        request = TurnRequest(text, client, now=now, answers=answers, trace=trace)
+    def record(self, client: str) -> ClientRecord:
+        if self._store is not None:
+            return self._store.current(self.engine.name, client).record
+        return self._records.get(client) or ClientRecord()
+
+    def take(self, request: TurnRequest) -> Outcome:
+        engine, store, client = self.engine, self._store, request.client
+        record = self.record(client)
+        started = time.time()
+        if request.now is None:
+            request.now = started
+        answers: dict[Call, Result] | None = None if self._fetch is None else {}
+        request.answers = answers
         while True:
             try:
                 outcome = engine.run(record, request)
@@ -55,16 +61,32 @@ class LocalTurns:
         if store is None:
             if change is not None:
                 record.apply(change)
-        elif now is None:
+                self._records[client] = record
+        elif not self._logged:
             store.save(engine.name, client, change, approve=self._is_open)
         else:
-            line = outcome.log_line(engine.name, request, round((time.time() - now) * 1000, 3))
-            store.save(engine.name, client, change, approve=self._is_open, log=(line, now))
+            line = outcome.log_line(engine.name, request, round((time.time() - started) * 1000, 3))
+            store.save(engine.name, client, change, approve=self._is_open, log=(line, started))
         if change is not None and change.learned and outcome.lessons:
             if store is None and self._is_open:
                 self._approved = merge_learned(self._approved, outcome.lessons)
             self._share()
         return outcome
+
+    def snapshot(self) -> Save:
+        engine, store = self.engine, self._store
+        if store is None:
+            return Save(SAVE_VERSION, engine.seed, self._records, self._approved)
+        clients = [client for bot, client in store.listing() if bot == engine.name]
+        return Save(SAVE_VERSION, engine.seed, {client: self.record(client) for client in clients})
+
+    def restore(self, save: Save) -> None:
+        if self._store is None:
+            self._records, self._approved = save.clients, save.lessons
+        else:
+            self._store.restore(self.engine.name, save.clients)
+        self.engine.seed = save.seed
+        self._share()
 
     def _share(self) -> None:
         if self._store is None:

@@ -14,7 +14,7 @@ _encode = msgspec.json.Encoder().encode
 
 class Outcome(msgspec.Struct):
     reply: Reply
-    # None if the turn passed a limit. Its reply is then the safe one.
+    # None if nothing changes, as when the turn passed a limit and got the safe reply.
     change: Change | None
     # The turn's number in the client's record, from 1.
     turn: int
@@ -52,5 +52,7 @@ class Outcome(msgspec.Struct):
             fallback=self.reply.fallback,
             duration_ms=duration_ms,
             notes=self.notes,
+            predicates=request.predicates or None,
+            event=request.event,
         )
         return _encode(record) + b"\n"

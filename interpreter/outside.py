@@ -7,7 +7,7 @@ import msgspec
 
 
 class Call(msgspec.Struct, frozen=True):
-    # "service": `target` is a key of the bot's `settings.services`, `arguments` the one query.
+    # "service": `target` is its name, `arguments` the call's text.
     # "bot": `target` is another bot on this server, `arguments` the one query.
     # "command": `target` is a command that the operator listed, `arguments` what follows it.
     # "meaning": `target` is the path of the brain, `arguments` the texts to match.
@@ -16,10 +16,18 @@ class Call(msgspec.Struct, frozen=True):
     arguments: tuple[str, ...]
     # Its place among the turn's calls, so that asking the same thing twice is two calls.
     number: int
+    # For a service: its placeholders' values, or for a Python function, all the predicates.
+    fields: tuple[tuple[str, str], ...] = ()
 
 
-# None stands for a call that failed.
-Answers = Mapping[Call, str | None]
+class Result(msgspec.Struct, frozen=True):
+    text: str = ""
+    predicates: dict[str, str | None] = {}
+    # Why the call failed, if it did.
+    error: str = ""
+
+
+Answers = Mapping[Call, Result]
 
 
 class NeedsAnswer(Exception):

@@ -21,3 +21,7 @@ class TurnRequest(msgspec.Struct, gc=False):
     answers: Answers | None = None
     trace: bool = False
     by_meaning: bool = True
+    # Set before any rule runs. None unsets.
+    predicates: dict[str, str | None] | None = None
+    # Raised in place of a text. No rule takes the event "", so it only sets the predicates.
+    event: str | None = None

@@ -1,6 +1,7 @@
 """One rule of a bot, in any language."""
 
 import marshal
+import re
 from typing import Any
 
 import msgspec
@@ -8,6 +9,9 @@ import msgspec
 from ..knowledge.clients.records import LearnedRule
 
 LEARNED_FILE = "(learned)"
+START_EVENT = "start"
+EVENT_NAME = re.compile(r"[\w.:-]{1,100}")
+_EVENT = "<event>"
 
 
 class Rule(msgspec.Struct, eq=False, gc=False):
@@ -29,6 +33,15 @@ class Rule(msgspec.Struct, eq=False, gc=False):
     @property
     def body(self) -> Any:
         return marshal.loads(self.packed_body)
+
+
+def event_pattern(name: str) -> str:
+    """The pattern of a rule that takes an event, in any language. No text has it as a word."""
+    return f"{_EVENT}{name.lower()}</event>"
+
+
+def event_in(pattern: str) -> str | None:
+    return pattern.removeprefix(_EVENT).partition("<")[0] if pattern.startswith(_EVENT) else None
 
 
 def learned_rule(learned: LearnedRule, fallback: bool = False, packed_body: bytes = b"") -> Rule:

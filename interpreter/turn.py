@@ -4,6 +4,7 @@ import re
 import string
 import time
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any, Final, Literal, TypeVar
 from zlib import crc32
@@ -16,7 +17,7 @@ from ..normalize.words import UNSPACED, only_text, tidy
 from .context import BotContext
 from .markup.rendering import plain
 from .markup.tags import OPEN, collapse
-from .outside import Call, NeedsAnswer
+from .outside import Call, NeedsAnswer, Result
 from .reply import TraceStep
 from .request import TurnRequest
 from .rule import Rule
@@ -31,6 +32,8 @@ _STEPS_PER_SENTENCE: Final = 10
 _SUSPICIOUS_DEPTH: Final = 8
 # A runaway fires thousands of rules. The log and the trace keep this many.
 RUNAWAY_RULES_KEPT: Final = 50
+# The predicate that says why the last call failed. It lasts until the turn ends.
+SERVICE_ERROR: Final = "service_error"
 _SHORT_TEXT: Final = 40
 _PLAIN: Final = (string.ascii_letters + string.digits + " ").encode()
 # Each of these may be a word of its own, or the end of a sentence.
@@ -68,6 +71,7 @@ class Turn:
     fallback: bool = False
     # A reduction found no rule.
     dead_end: bool = False
+    has_taken_message: bool = False
     confidence: float | None = None
     suggestions: tuple[str, ...] = ()
     # Which of `sentences` is being answered.
@@ -105,7 +109,7 @@ class Turn:
         self.steps = bot.limits.steps
         # Never changed. The three tables after it are the draft, which is laid over it.
         self.record = record
-        self.predicates: dict[str, str] = {}
+        self.predicates: dict[str, str | None] = {}
         self.state: dict[str, Any] = {}
         self.learned: list[LearnedRule] = []
         self.actions: list[dict[str, Any]] = []
@@ -122,13 +126,33 @@ class Turn:
     def get(self, name: str, with_default: bool = True) -> str | None:
         """A predicate, else the bot's default for it, else None."""
         value = self.predicates.get(name)
-        if value is None:
+        if value is None and name not in self.predicates:
             value = self.record.predicates.get(name)
         return self.bot.brain.defaults.get(name) if value is None and with_default else value
 
     def set(self, name: str, value: str) -> None:
         self.writes += 1
         self.predicates[name] = value if value.isascii() else plain(value)
+
+    def unset(self, name: str) -> None:
+        self.update({name: None})
+
+    def update(self, predicates: dict[str, str | None]) -> None:
+        """The values must hold no markup."""
+        self.writes += 1
+        self.predicates.update(predicates)
+
+    def all_predicates(self) -> dict[str, str]:
+        names = {**self.bot.brain.defaults, **self.record.predicates, **self.predicates}
+        return {name: value for name in names if (value := self.get(name)) is not None}
+
+    def local_time(self) -> datetime:
+        return datetime.fromtimestamp(self.now, UTC).astimezone(self.bot.zone)
+
+    def take_message(self) -> str:
+        """All that the client typed. Its later sentences then get no answers of their own."""
+        self.has_taken_message = True
+        return only_text(self.request.text).strip()
 
     def get_state(self, key: str, default: Any = None) -> Any:
         """A counter or queue. It may be the record's own: do not change it in place."""
@@ -258,26 +282,62 @@ class Turn:
         finally:
             del self.pending[key]
 
+    def call_service(self, name: str, text: str) -> str | None:
+        """As `ask`. What the service stores becomes predicates."""
+        if name in self.bot.functions:
+            fields = self.all_predicates()
+        else:
+            service, fields = self.bot.settings.services.get(name), {}
+            for placeholder in service.placeholders() if service else []:
+                if (value := self._placeholder(placeholder, text)) is not None:
+                    fields[placeholder] = value
+        self.spend(len(fields))
+        return self.ask("service", name, (text,), tuple(fields.items()))
+
+    def _placeholder(self, name: str, text: str) -> str | None:
+        if name == "message":
+            return self.take_message()
+        if name == "transcript":
+            lines = [
+                f"{speaker}: {tidy(said)}"
+                for exchange in [*self.record.history, (self.text, "")]
+                for speaker, said in zip(("Visitor", self.bot.name), exchange, strict=True)
+                if said
+            ]
+            return "\n".join(lines)
+        return text if name == "input" else self.get(name)
+
     def ask(
-        self, kind: Literal["service", "bot", "command"], target: str, *words: str
+        self,
+        kind: Literal["service", "bot", "command"],
+        target: str,
+        words: tuple[str, ...],
+        fields: tuple[tuple[str, str], ...] = (),
     ) -> str | None:
-        """An outside answer, or None if the call is refused or fails. May stop the turn."""
+        """An outside answer, or None with the reason in SERVICE_ERROR. May stop the turn."""
         bot, answers = self.bot, self.request.answers
-        allowed = {"service": bot.settings.services, "bot": bot.peers}.get(kind, bot.commands)
-        described = f"{kind} {target!r:.80}"
-        if answers is None or target not in allowed:
-            self.note(f"{described} refused: it is not among those allowed")
-            return None
-        self.calls += 1
-        if self.calls > bot.limits.outside_calls:
-            self.note(f"{described} refused: more than {bot.limits.outside_calls} calls a turn")
-            return None
-        call = Call(kind, target, words, self.calls)
-        if call not in answers:
+        allowed = {"service": bot.functions, "bot": bot.peers}.get(kind, bot.commands)
+        is_allowed = target in allowed or (kind == "service" and target in bot.settings.services)
+        if answers is not None and is_allowed:
+            self.calls += 1
+        if answers is None or not is_allowed:
+            verb, result = "refused", Result(error="it is not among those allowed")
+        elif self.calls > bot.limits.outside_calls:
+            verb, result = (
+                "refused",
+                Result(error=f"more than {bot.limits.outside_calls} calls a turn"),
+            )
+        elif (call := Call(kind, target, words, self.calls, fields)) in answers:
+            verb, result = "failed", answers[call]
+        else:
             raise NeedsAnswer(call)
-        answer = answers[call]
-        self.note(f"{described} {'failed' if answer is None else 'answered'}: {list(words)!r:.200}")
-        return None if answer is None else only_text(answer).strip()
+        self.predicates[SERVICE_ERROR] = only_text(result.error) or None
+        if result.error:
+            self.note(f"{kind} {target!r:.80} {verb}: {result.error:.200}")
+            return None
+        self.note(f"{kind} {target!r:.80} answered: {list(words)!r:.200}")
+        self.update(result.predicates)
+        return only_text(result.text).strip()
 
     def learn(self, rule: LearnedRule, *, offer_to_all: bool = False) -> None:
         """Teach this client's bot at once, and perhaps offer the rule to every client."""

@@ -14,3 +14,12 @@ class InputTooLong(DinahError):
 
     def __init__(self, limit: int) -> None:
         super().__init__(f"the input is longer than the limit of {limit} bytes")
+
+
+class BadPredicates(DinahError):
+    """Predicates that a program gave cannot be kept."""
+
+
+class RecordTooLarge(BadPredicates):
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"the predicates would take the record past its limit of {limit} bytes")

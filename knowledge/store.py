@@ -8,7 +8,7 @@ from typing import Self
 from .clients.formats import StoreError
 from .clients.lessons import Lesson, LessonBook
 from .clients.loaded import LoadedRecord, RecordCache
-from .clients.records import Change, LearnedRule
+from .clients.records import Change, ClientRecord, LearnedRule
 from .clients.store import Conflict, Store, Write
 from .files.backend import FilesBackend
 from .files.dialog import DialogFiles
@@ -73,6 +73,15 @@ class FileStore(FilesBackend):
         if error:
             raise StoreError(f"{self.data_dir}: {error}")
         self._cache.put(loaded)
+
+    def restore(self, bot: str, records: dict[str, ClientRecord]) -> None:
+        """Make these a bot's only clients."""
+        for client, record in records.items():
+            self._cache.take((bot, client))
+            self.replace(LoadedRecord((bot, client), record, time.time()))
+        for key in [key for key in self.listing() if key[0] == bot and key[1] not in records]:
+            self._cache.take(key)
+            self.delete(key)
 
     def shared(self, bot: str) -> tuple[list[LearnedRule], set[str]]:
         """The rules that apply to every client, and the ids of those that were dropped."""

@@ -24,3 +24,7 @@ class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     duration_ms: float
     # Searches, commands, refusals, and the cycle of a turn that ran out of budget.
     notes: list[str] = []
+    # What a program set before the turn. None unsets.
+    predicates: dict[str, str | None] | None = None
+    # Raised by a program, in place of an input. Empty if it only set predicates.
+    event: str | None = None

@@ -76,7 +76,7 @@ def _word_finder(is_latin: bool, symbols: bool) -> Any:
     label = rf"{alnum}(?:{alnum}|[-_]){{0,62}}+"
     whole = (
         rf"(?i:https?://|www\.)[!-~]*[A-Za-z0-9/]"
-        rf"|{label}(?:[.+]{label}){{0,8}}+@{label}(?:\.{label}){{1,8}}"
+        rf"|{label}(?:[.+'’]{label}){{0,8}}+@{label}(?:\.{label}){{1,8}}"
         rf"|(?:{label}\.){{1,8}}(?i:{_ENDINGS})(?!{alnum})"
         rf"|\d++(?:\.\d++|,\d{{3}}(?!\d))+{alnum}*"
     )

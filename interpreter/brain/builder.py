@@ -19,7 +19,7 @@ from ...knowledge.sources.settings import BotSettings
 from ...knowledge.sources.tables import read_tables, table_kind
 from ...knowledge.sources.workbooks import is_workbook
 from ..markup.rendering import sanitize_html
-from ..rule import Rule
+from ..rule import Rule, event_in
 from .compiled import SCHEMA, make_normalizer
 
 
@@ -37,6 +37,7 @@ class BrainBuilder:
         self._packed_rules = path.with_suffix(".rules").open("w+b")
         self._rule_ends = array("Q", [0])
         self._removed: set[int] = set()
+        self._events: set[str] = set()
         self._samples: list[tuple[str, str, int]] = []
         # Inputs that meaning must not answer.
         self.out_of_scope: list[str] = []
@@ -71,6 +72,8 @@ class BrainBuilder:
     ) -> int:
         """Store a rule and return its id. `body` is anything that `marshal` can write."""
         self.rule_count += 1
+        if pattern.startswith("<") and (event := event_in(pattern)):
+            self._events.add(event)
         fallback = catch_all or self._file_deflects(file)
         if self._deflecting_patterns and _comparable(pattern) in self._deflecting_patterns:
             fallback = True
@@ -108,6 +111,7 @@ class BrainBuilder:
         if trailers := [self.text(s) for s in self.sources if s.path.name == "trailer.html"]:
             self.put("trailer_html", sanitize_html(" ".join(trailers)))
         self.put("problems", [tuple(problem) for problem in self.problems])
+        self.put("events", self._events)
         self.put("samples", self._samples)
         self.put("out of scope", self.out_of_scope)
         self.put("rule ends", self._rule_ends.tobytes())

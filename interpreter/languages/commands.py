@@ -35,4 +35,4 @@ def run_command(turn: Turn, pieces: Iterable[tuple[str, bool]]) -> str:
     ):
         turn.note(f"command {words[0]!r:.80} refused: computed text would be read as an option")
         return ""
-    return (turn.ask("command", *words) or "") if words else ""
+    return (turn.ask("command", words[0], tuple(words[1:])) or "") if words else ""

@@ -16,7 +16,7 @@ from ..turn import Turn
 # In an example, stands for what a wildcard takes. No bot has a rule for it.
 ANY_WORDS = "SOMEWORDS"
 
-_NOT_WORDS = re.compile(r"<set\b.*?</set>|<[^<>]*>|~\w+|\\\w|(?<!\S)[_$]", re.IGNORECASE)
+_NOT_WORDS = re.compile(r"<(set|event)\b.*?</\1>|<[^<>]*>|~\w+|\\\w|(?<!\S)[_$]", re.IGNORECASE)
 _words = Normalizer().words
 
 
@@ -37,6 +37,9 @@ class Responder:
         return None
 
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
+        return None
+
+    def answer_event(self, turn: Turn, name: str) -> str | None:
         return None
 
     def finish(self, turn: Turn, responses: list[str]) -> list[str]:

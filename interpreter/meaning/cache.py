@@ -43,6 +43,13 @@ def usable_encoder(model: str) -> Encoder | None:
         return None
 
 
+def fetched_encoder(model: str) -> Encoder | None:
+    """As `usable_encoder`, but it neither waits for the hub nor warns."""
+    with suppress(NoModel):
+        return None if model.lower() == "none" else open_encoder(model, may_fetch=False)
+    return None
+
+
 def open_matcher(bot: BotContext, run: Run) -> Matcher:
     return open_index(bot, run, usable_encoder(bot.settings.meaning.model))
 

@@ -67,13 +67,16 @@ class Encoder:
         return encoding.ids
 
 
-@cache
+# Bots that use one model share it.
+_encoder = cache(Encoder)
+
+
 def open_encoder(model: str, may_fetch: bool) -> Encoder:
     """Raises NoModel."""
     try:
         import onnxruntime  # noqa: F401 - without it, there is no point in fetching
 
-        return Encoder(
+        return _encoder(
             _file(model, _MODEL_FILES, may_fetch), _file(model, (_TOKENIZER_FILE,), may_fetch)
         )
     except ImportError as error:

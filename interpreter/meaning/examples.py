@@ -59,7 +59,7 @@ def gather_examples(bot: BotContext, run: Run) -> list[Example]:
         except NeedsAnswer as need:
             effect, said, targets[text] = need.call, "", text
         else:
-            if outcome.change is None or outcome.reply.fallback:
+            if not (outcome.change and outcome.change.exchange) or outcome.reply.fallback:
                 continue
             said, targets[text] = outcome.change.exchange[1], _target(outcome)
             effect = outcome.reply.text, *outcome.change.predicates.items(), *outcome.notes

@@ -44,6 +44,8 @@ class MeaningStage:
         entries: set[int] = set()
         has_point = False
         for at in range(len(sentences)):
+            if turn.has_taken_message:
+                return responses
             sentence = turn.start_sentence(at)
             answer = self._answer_specific(turn, sentence)
             if answer is None:
@@ -62,7 +64,7 @@ class MeaningStage:
             left = [at for at in left if _is_question(sentences[at])]
         elif len(unanswered) == len(sentences):
             left = left or unanswered
-        if left:
+        if left and not turn.has_taken_message:
             # Sentences that mean little alone may be clear together.
             together = whole if len(unanswered) > 1 and not entries else []
             at = next((at for at in left if _is_question(sentences[at])), left[0])
@@ -131,7 +133,7 @@ class MeaningStage:
             call, answers = Call("meaning", self._brain_path, texts, 0), turn.request.answers or {}
             if call not in answers:
                 raise NeedsAnswer(call)
-            verdicts = msgspec.json.decode(answers[call] or "", type=list[Verdict])
+            verdicts = msgspec.json.decode(answers[call].text, type=list[Verdict])
         else:
             verdicts = [self._matcher().judge(text) for text in texts]
         known.update(zip(texts, verdicts, strict=True))

@@ -32,11 +32,12 @@ class Change(msgspec.Struct, omit_defaults=True, dict=True):
     """All that one successful turn does to a record."""
 
     turn: int
-    exchange: Exchange
+    # None if only predicates were set, with no turn.
+    exchange: Exchange | None
     # How many exchanges the history holds afterwards.
     keep: int
-    predicates: dict[str, str] = {}
-    # None removes a key.
+    # In these two, None removes a key.
+    predicates: dict[str, str | None] = {}
     state: dict[str, Any] = {}
     learned: list[LearnedRule] = []
     most_bytes = 0  # The record's, afterwards.
@@ -56,18 +57,24 @@ class ClientRecord(msgspec.Struct, omit_defaults=True, dict=True):
     def apply(self, change: Change) -> None:
         self.turns, self.most_bytes = change.turn, change.most_bytes
         history = self.history
-        history.append(change.exchange)
+        if change.exchange is not None:
+            history.append(change.exchange)
         while len(history) > change.keep:
             del history[0]
         if change.predicates:
-            self.predicates.update(change.predicates)
-        for key, value in change.state.items():
-            if value is None:
-                self.state.pop(key, None)
-            else:
-                self.state[key] = value
+            _update(self.predicates, change.predicates)
+        if change.state:
+            _update(self.state, change.state)
         if change.learned:
             self.learned = merge_learned(self.learned, change.learned)
+
+
+def _update(table: dict[str, Any], changes: dict[str, Any]) -> None:
+    for key, value in changes.items():
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value
 
 
 def merge_learned(older: list[LearnedRule], newer: list[LearnedRule]) -> list[LearnedRule]:

@@ -1,6 +1,8 @@
 """A bot's settings, from its optional `bot.toml`."""
 
 import re
+from collections.abc import Iterator
+from datetime import tzinfo
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -8,6 +10,7 @@ import msgspec
 from ..errors import BotError
 from .encoding import decode, legacy_codec
 from .problems import did_you_mean
+from .services import Service
 
 SETTINGS_FILE = "bot.toml"
 KIB = 1024
@@ -24,19 +27,6 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     steps: Positive = 200_000
     outside_calls: Positive = 8
     template_depth: Annotated[int, msgspec.Meta(gt=0, le=200)] = 100
-
-
-class Service(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """An HTTP service that `<sraix>` may ask."""
-
-    url: Annotated[str, msgspec.Meta(pattern="^https?://")]
-    method: Literal["GET", "POST"] = "GET"
-    # The query parameter, or with POST the JSON field, that carries the question.
-    field: str = "input"
-    # The dotted path to the answer in a JSON response. Empty: the whole body is the answer.
-    reply_field: str = ""
-    timeout: Annotated[float, msgspec.Meta(gt=0)] = 5.0
-    headers: dict[str, str] = {}
 
 
 class Fallbacks(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,6 +55,13 @@ class Page(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     picture: str = ""
 
 
+class Public(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a visitor's browser may set, read and raise."""
+
+    predicates: list[str] = []
+    events: list[str] = []
+
+
 class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str = ""
     greeting: str = ""
@@ -73,6 +70,10 @@ class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     languages: list[str] = []
     # For files that are not Unicode and declare nothing.
     encoding: str = ""
+    # A name such as Europe/Paris. Empty is the machine's zone.
+    timezone: str = ""
+    # How to read 03/04. With none, a form asks.
+    date_order: Literal["", "dmy", "mdy"] = ""
     learning: Literal["review", "open", "off"] = "review"
     properties: dict[str, str | int | float] = {}
     defaults: dict[str, str | int | float] = {}
@@ -81,6 +82,7 @@ class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     meaning: Meaning = Meaning()
     page: Page = Page()
+    public: Public = Public()
 
 
 def read_settings(file: str, data: bytes) -> BotSettings:
@@ -98,18 +100,36 @@ def read_settings(file: str, data: bytes) -> BotSettings:
         raise BotError(f"{file}:1: values are nested too deeply") from error
     except msgspec.ValidationError as error:
         raise BotError(_explain(file, text, str(error))) from error
-    if settings.encoding and not legacy_codec(settings.encoding):
-        if settings.encoding.lower().startswith("utf"):
-            return settings
-        line = _line_of(text, "encoding")
-        raise BotError(f"{file}:{line}: {settings.encoding!r} is not a known encoding")
+    for key, fault in _faults(settings):
+        raise BotError(f"{file}:{_line_of(text, key)}: {fault}")
     return settings
+
+
+def time_zone(settings: BotSettings) -> tzinfo | None:
+    if not settings.timezone:
+        return None
+    from zoneinfo import ZoneInfo
+
+    return ZoneInfo(settings.timezone)
+
+
+def _faults(settings: BotSettings) -> Iterator[tuple[str, str]]:
+    encoding = settings.encoding
+    if encoding and not (legacy_codec(encoding) or encoding.lower().startswith("utf")):
+        yield "encoding", f"{encoding!r} is not a known encoding"
+    try:
+        time_zone(settings)
+    except (KeyError, ValueError, OSError):
+        yield "timezone", f"{settings.timezone!r} is not a time zone, such as Europe/Paris"
+    for name, service in settings.services.items():
+        if fault := service.fault():
+            yield f"services.{name}", f"in the service {name}, {fault}"
 
 
 def _explain(file: str, text: str, message: str) -> str:
     if unknown := re.search("unknown field `(.*?)`", message):
-        tables: tuple[Any, ...] = (BotSettings, Fallbacks, Limits, Meaning, Page, Service)
-        known = [field for table in tables for field in table.__struct_fields__]
+        tables: tuple[Any, ...] = (BotSettings, Fallbacks, Limits, Meaning, Page, Public, Service)
+        known = [field for table in tables for field in table.__struct_encode_fields__]
         hint = did_you_mean(unknown[1], [field for field in known if field != unknown[1]])
         return f"{file}:{_line_of(text, unknown[1])}: there is no setting {unknown[1]!r} here{hint}"
     keys = re.findall(r"\.(\w+)", message.rpartition("`$")[2])

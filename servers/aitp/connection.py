@@ -13,8 +13,10 @@ from typing import cast
 
 import msgspec
 
+from ...interpreter.predicates import as_text
+from ...interpreter.rule import EVENT_NAME
 from ...knowledge.clients.formats import UNREADABLE
-from ...knowledge.errors import InputTooLong
+from ...knowledge.errors import BadPredicates, InputTooLong
 from ..pump.jobs import NULL_ID, Job, encode, failure, result
 from ..shared import metrics
 from ..shared.messages import GREETING, NAME_LENGTH, BotInfo, Request, RequestId
@@ -64,6 +66,21 @@ def _read_request(line: bytes) -> Request:
         # Many JSON libraries write null for a field that was left unset.
         fields = msgspec.json.decode(line, type=dict[str, object])
         return msgspec.convert({k: v for k, v in fields.items() if v is not None}, Request)
+
+
+def _drive(job: Job, request: Request) -> str | None:
+    """Copy the request's event and predicates to the job, or say what is wrong with them."""
+    if request.event and request.text:
+        return "give an event or a text, not both"
+    if request.event and not EVENT_NAME.fullmatch(request.event):
+        return "an event's name is one word of up to 100 characters"
+    try:
+        job.predicates = as_text(request.predicates or {})
+    except BadPredicates as error:
+        return str(error)
+    job.event = request.event or ("" if request.text is None else None)
+    job.read = request.read
+    return None
 
 
 def _id_in(line: bytes) -> RequestId:
@@ -280,7 +297,8 @@ class Connection(asyncio.Protocol):
             return
         ip = canonical_address(request.ip[:100]) if request.ip else self._address
         client = request.client or ip
-        if request.text is None:
+        is_driven = (request.event, request.predicates, request.read) != (None, None, None)
+        if request.text is None and not is_driven:
             refusal = failure("bad_request", "the frame has no text")
         elif ip is None or not client:
             refusal = failure("bad_request", "ip must be an IPv4 or IPv6 address")
@@ -290,9 +308,12 @@ class Connection(asyncio.Protocol):
         elif self._limiter and (limited := self._rate_refusal(ip)):
             refusal = limited
         else:
-            job = Job(0, client, ip, request.bot, request.text, request.request, request.trace)
-            self._submit(job, self._answered, request.id)
-            return
+            text = request.text or ""
+            job = Job(0, client, ip, request.bot, text, request.request, request.trace)
+            if not is_driven or not (fault := _drive(job, request)):
+                self._submit(job, self._answered, request.id)
+                return
+            refusal = failure("bad_request", fault)
         self._answered(request.id, refusal)
 
     def _operate(self, request: Request) -> None:

@@ -3,12 +3,13 @@
 import asyncio
 import secrets
 import ssl
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, Self
 
 import msgspec
 
+from ...interpreter.predicates import Value
 from ...knowledge.errors import DinahError
 from ..shared.messages import RETRYABLE, Answer, BotInfo, Failure, Request
 from .node import Node, Terms
@@ -66,18 +67,26 @@ class AsyncClient:
 
     async def ask(
         self,
-        text: str,
+        text: str | None = None,
         *,
         client: str = "",
         ip: str = "",
         bot: str = "",
         trace: bool = False,
         request: str = "",
+        event: str | None = None,
+        predicates: Mapping[str, Value] | None = None,
+        read: Sequence[str] | None = None,
     ) -> Answer:
-        """Take one turn. Repeating a `request` id gives the first reply and changes nothing."""
-        return await self._checked(
-            Request(text=text, client=client, ip=ip, bot=bot, trace=trace, request=request)
-        )
+        """Take one turn, on a text or an event. With neither, only set and read predicates.
+
+        Repeating a `request` id gives the first reply and changes nothing.
+        """
+        frame = Request(text=text, client=client, ip=ip, bot=bot, trace=trace, request=request)
+        frame.event = event
+        frame.predicates = None if predicates is None else dict(predicates)
+        frame.read = None if read is None else list(read)
+        return await self._checked(frame)
 
     async def ping(self) -> bool:
         """Whether a turn could be answered now."""

@@ -3,9 +3,10 @@
 import asyncio
 import ssl
 import threading
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
+from ...interpreter.predicates import Value
 from ...knowledge.errors import DinahError
 from ..shared.messages import Answer, BotInfo
 from .asynchronous import DEFAULT_ADDRESS, AsyncClient
@@ -46,16 +47,29 @@ class Client:
 
     def ask(
         self,
-        text: str,
+        text: str | None = None,
         *,
         client: str = "",
         ip: str = "",
         bot: str = "",
         trace: bool = False,
         request: str = "",
+        event: str | None = None,
+        predicates: Mapping[str, Value] | None = None,
+        read: Sequence[str] | None = None,
     ) -> Answer:
         return self._run(
-            self._client.ask(text, client=client, ip=ip, bot=bot, trace=trace, request=request)
+            self._client.ask(
+                text,
+                client=client,
+                ip=ip,
+                bot=bot,
+                trace=trace,
+                request=request,
+                event=event,
+                predicates=predicates,
+                read=read,
+            )
         )
 
     def ping(self) -> bool:

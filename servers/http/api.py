@@ -7,6 +7,7 @@ from aiohttp import web
 
 from ...interpreter.reply import TraceStep
 from .backend import Backend
+from .driving import DRIVING_FIELDS, read_driving, require_public
 from .fields import Fields, flag_field, input_field, query_fields, read_fields, text_field
 from .identity import Caller, digest, presented_secret, unauthorized
 from .responses import Refusal, Response, bad_request, json_response, text_response, wants_json
@@ -22,6 +23,9 @@ class ChatReply(msgspec.Struct, omit_defaults=True, gc=False):
     media: list[dict[str, Any]] = []
     actions: list[dict[str, Any]] = []
     trace: list[TraceStep] = []
+    confidence: float | None = None
+    suggestions: list[str] = []
+    predicates: dict[str, str] | None = None
 
 
 async def chat(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
@@ -30,13 +34,17 @@ async def chat(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
         fields = await read_fields(request, backend.settings)
     else:
         fields = query_fields(request)
+    driving = None if DRIVING_FIELDS.isdisjoint(fields) else read_driving(fields)
+    if driving is not None and not (caller.loopback or caller.key):
+        require_public(driving, await backend.bot(text_field(fields, "bot")))
     answer = await backend.turn(
         caller,
         client=caller.client(text_field(fields, "client"), text_field(fields, "token")),
-        text=input_field(fields),
+        text=None if driving and fields.get("input") is None else input_field(fields),
         bot=text_field(fields, "bot"),
         request_id=request_id(request, fields),
         trace=flag_field(fields, "trace") and caller.sees_rules(backend.settings),
+        driving=driving,
     )
     if not wants_json(request):
         return text_response(answer.reply or "")
@@ -48,6 +56,9 @@ async def chat(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
         media=answer.media,
         actions=answer.actions,
         trace=answer.trace,
+        confidence=answer.confidence,
+        suggestions=answer.suggestions,
+        predicates=answer.predicates,
     )
     return json_response(reply)
 

@@ -37,20 +37,23 @@ class Backend:
         self,
         caller: Caller,
         client: str,
-        text: str,
+        text: str | None,
         bot: str = "",
         request_id: str = "",
         trace: bool = False,
+        driving: Request | None = None,
     ) -> Answer:
         if len(bot) > NAME_LENGTH or len(request_id) > NAME_LENGTH:
             raise bad_request(f"a bot's name or request id is at most {NAME_LENGTH} characters")
-        if len(text) > _SHORT_TEXT:
+        if text and len(text) > _SHORT_TEXT:
             limit = (await self.bot(bot)).input_bytes
             if len(text.encode()) > limit:
                 raise too_long("input", limit)
         turn = Request(
             text=text, client=client, ip=caller.ip, bot=bot, request=request_id, trace=trace
         )
+        if driving is not None:
+            turn.event, turn.predicates, turn.read = driving.event, driving.predicates, driving.read
         return await self._exchange(turn)
 
     async def check(self) -> None:

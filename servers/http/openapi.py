@@ -45,7 +45,11 @@ _SESSION = {"type": ["integer", "string"]}
 _TALK = {"responses": _array(_STRING), "status": {"const": "ok"}, "sessionid": _SESSION}
 _SCHEMAS = {
     "ChatRequest": _object(
-        _INPUT,
+        {},
+        **_INPUT,
+        event=_text("Raised in place of an input."),
+        predicates={"type": "object", "description": "Set first. A null unsets one."},
+        read={**_array(_STRING), "description": "The predicates to send back."},
         client=_name("A name for the client, scoped to the API key, or else to the address."),
         token=_text("A secret that alone names a client.", pattern="^[A-Za-z0-9_-]{22,128}$"),
         bot=_name("The bot to ask. The default is the server's first."),

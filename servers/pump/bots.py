@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from ...interpreter.engine import Engine
+from ...interpreter.rule import START_EVENT
 from ...knowledge.errors import BotError
+from ...knowledge.sources.files import DEFAULT_BOT
 from ..shared.messages import BotInfo
 from ..shared.settings import ServerSettings
 
@@ -19,9 +21,16 @@ class Bots:
     def __init__(self, folder: Path, settings: ServerSettings) -> None:
         self.folder = folder
         self.engines: dict[str, Engine] = {}
-        for number in range(len(settings.bots)):
+        # The default bot answers at once, by spelling, while its model is fetched.
+        self.eager: list[Engine] = []
+        for number, spec in enumerate(settings.bots):
             engine = Engine(pinned_brain(folder, number), seed=settings.seed)
             engine.commands = frozenset(settings.commands)
+            engine.functions = frozenset(settings.functions)
+            if engine.meaning:
+                engine.meaning.is_remote = True
+            if spec in (None, DEFAULT_BOT):
+                self.eager.append(engine)
             if self.engines.setdefault(engine.name, engine) is not engine:
                 raise BotError(
                     f"two bots are named {engine.name!r}: give one another `name` in its bot.toml"
@@ -29,10 +38,7 @@ class Bots:
         for name, engine in self.engines.items():
             engine.peers = frozenset(self.engines) - {name}
         self.default = next(iter(self.engines.values()))
-        self.descriptions = [
-            BotInfo(name, bot.settings.greeting, bot.trailer_html, bot.settings.limits.input_bytes)
-            for name, bot in self.engines.items()
-        ]
+        self.descriptions = [_describe(engine) for engine in self.engines.values()]
 
     def unknown(self, name: str) -> str:
         return f"there is no bot named {name!r}; this server has {', '.join(self.engines)}"
@@ -41,3 +47,16 @@ class Bots:
         """A database handle must not cross a fork."""
         for engine in self.engines.values():
             engine.close()
+
+
+def _describe(bot: Engine) -> BotInfo:
+    public = bot.settings.public
+    events = {START_EVENT} & bot.brain.part("events") | {name.lower() for name in public.events}
+    return BotInfo(
+        bot.name,
+        bot.settings.greeting,
+        bot.trailer_html,
+        bot.settings.limits.input_bytes,
+        events=sorted(events),
+        predicates=public.predicates,
+    )

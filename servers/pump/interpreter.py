@@ -4,11 +4,10 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
-from ...interpreter.outside import Call
+from ...interpreter.outside import Result
 from ...knowledge.clients.formats import StoreError
 from ...knowledge.clients.loaded import LoadedRecord, RecordCache
 from ...knowledge.clients.store import Conflict, Store
@@ -18,18 +17,17 @@ from ..shared.messages import Answer
 from ..shared.settings import ServerSettings
 from .background import SharedLearning, call_store
 from .bots import Bots
+from .calls import Calls
 from .hosts import Hosts
 from .jobs import Job, failure
-from .outside import fetch
 from .queues import ClientQueue, Scheduler
-from .turns import ClientBatch, Progress, TurnRunner
+from .turns import ClientBatch, TurnRunner
 
 Operate = Callable[[Job], Awaitable[bytes]]
 
 _CLIENTS_PER_COMMIT = 256
 # After this long, the turns run so far are committed and answered before any other starts.
 _COMMIT_SECONDS = 0.01
-_CALL_THREADS = 256
 
 log = logging.getLogger("dinah.interpreter")
 
@@ -47,8 +45,8 @@ class Interpreter:
         self._settings = settings
         self._heartbeats = heartbeats
         self._send = send
-        self._call_threads = ThreadPoolExecutor(_CALL_THREADS)
         self.scheduler = Scheduler()
+        self.calls = Calls(settings, self.scheduler, self._answer_now)
         self.cache = RecordCache(settings.cached_clients // settings.pumps)
         self.learning = SharedLearning(store, heartbeats, bots)
         hosts = Hosts() if settings.reverse_dns else None
@@ -133,7 +131,8 @@ class Interpreter:
             turns += batch.turns
             fallbacks += batch.fallbacks
             if batch.call is not None:
-                self._call(batch.queue, batch.call)
+                engine = self.turns.bots.engines.get(batch.loaded.key[0])
+                self.calls.start(batch.queue, batch.call, engine)
             elif batch.cost:
                 scheduler.throttle(batch.queue, batch.cost)
             else:
@@ -160,39 +159,14 @@ class Interpreter:
             out.append(b"%d %b\n" % (job.number, answer))
         else:
             asker, call = job.progress.asker
-            asker.progress.answers[call] = msgspec.json.decode(answer, type=Answer).reply
+            said = msgspec.json.decode(answer, type=Answer)
+            error = said.error.message if said.error else ""
+            asker.progress.answers[call] = Result(said.reply or "", error=error)
 
-    def _call(self, queue: ClientQueue, call: Call) -> None:
-        """Calls start only after a commit, which has shown that the record was not stale."""
-        job = queue.jobs[0]
-        progress: Progress = job.progress
-        if call.kind == "bot":
-            waiting = (*progress.waiting_bots, job.bot)
-            if call.target in waiting:
-                log.warning("bots ask each other in a cycle", extra={"bots": waiting})
-                progress.answers[call] = None
-            else:
-                request = job.request and f"{job.request}/{job.bot}/{call.number}"
-                text = call.arguments[0]
-                question = Job(0, job.client, job.ip, bot=call.target, text=text, request=request)
-                question.progress = Progress(time.time(), {}, (job, call), waiting)
-                queue.jobs.appendleft(question)
-            self.scheduler.release(queue)
-            return
-
-        def fetched(future: "asyncio.Future[str | None]") -> None:
-            if error := future.exception():
-                log.error("an outside call failed", exc_info=error)
-            answer = progress.answers[call] = None if error else future.result()
-            metrics.OUTSIDE_CALLS.add("failed" if answer is None else "ok")
-            self.scheduler.resume(queue)
-
-        queue.slow = True
-        engine = self.turns.bots.engines.get(job.bot)
-        services = engine.settings.services if engine else {}
-        arguments = call, services, self._settings.commands, self._settings.command_timeout
-        loop = asyncio.get_running_loop()
-        loop.run_in_executor(self._call_threads, fetch, *arguments).add_done_callback(fetched)
+    def _answer_now(self, job: Job, answer: bytes) -> None:
+        out: list[bytes] = []
+        self._answer(job, answer, out)
+        self._send(out)
 
 
 def _refusal(error: Exception) -> bytes:

@@ -30,6 +30,10 @@ class Job(msgspec.Struct, array_like=True, omit_defaults=True):
     op: str = ""
     # A `turns.Progress`, which the interpreter pump sets once the turn makes an outside call.
     progress: Any = None
+    # As in an AITP request.
+    predicates: dict[str, str | None] | None = None
+    event: str | None = None
+    read: list[str] | None = None
 
 
 encode = msgspec.json.Encoder().encode

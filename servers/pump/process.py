@@ -28,7 +28,7 @@ log = logging.getLogger("dinah.store")
 
 class InterpreterPump(asyncio.Protocol):
     def __init__(
-        self, bots: Bots, settings: ServerSettings, heartbeats: Heartbeats, pair: int
+        self, bots: Bots, settings: ServerSettings, heartbeats: Heartbeats, pair: int, meaning: str
     ) -> None:
         self._settings = settings
         self._heartbeats = heartbeats
@@ -41,6 +41,7 @@ class InterpreterPump(asyncio.Protocol):
             open_files=min(_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4),
         )
         self._interpreter = Interpreter(bots, self._store, settings, heartbeats, self._send)
+        self._interpreter.calls.meaning_address = meaning
         self._reader = JobReader()
         self._tasks = asyncio.TaskGroup()
         self._ended = asyncio.Event()

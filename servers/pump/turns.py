@@ -8,13 +8,13 @@ from time import perf_counter
 import msgspec
 
 from ...interpreter.outcome import Outcome
-from ...interpreter.outside import Call, NeedsAnswer
+from ...interpreter.outside import Call, NeedsAnswer, Result
 from ...interpreter.reply import Reply
 from ...interpreter.request import TurnRequest
 from ...knowledge.clients.loaded import LoadedRecord, Receipt
 from ...knowledge.clients.records import LearnedRule
 from ...knowledge.clients.store import DialogLog, Write
-from ...knowledge.errors import InputTooLong
+from ...knowledge.errors import InputTooLong, RecordTooLarge
 from ..shared import metrics
 from ..shared.messages import Answer
 from .bots import Bots
@@ -35,10 +35,12 @@ class Progress:
     """What lets a turn run again, after a call or a conflict, without repeating its calls."""
 
     now: float
-    answers: dict[Call, str | None] = field(default_factory=dict)
+    answers: dict[Call, Result] = field(default_factory=dict)
     # For a question from another bot: its job and call, and every bot that is waiting on it.
     asker: tuple[Job, Call] | None = None
     waiting_bots: tuple[str, ...] = ()
+    # Tells a retry of this turn from any other turn, where there is no request id.
+    origin: object = None
 
 
 class ClientBatch(Write, kw_only=True):
@@ -79,7 +81,7 @@ class TurnRunner:
             except NeedsAnswer as need:
                 batch.call = need.call
                 break
-            except InputTooLong as error:
+            except (InputTooLong, RecordTooLarge) as error:
                 answer = failure("too_long", str(error))
             except Exception:
                 log.exception("a turn failed", extra={"bot": bot})
@@ -112,17 +114,29 @@ class TurnRunner:
             sentences=job.sentences,
             answers=answers,
             trace=job.trace,
+            predicates=job.predicates,
+            event=job.event,
         )
         started = perf_counter()
         try:
             outcome = engine.run(loaded.record, request)
         except NeedsAnswer:
             job.progress = progress or Progress(now)
+            job.progress.origin = loaded.time or now, loaded.record.turns, job.text
             raise
         seconds = perf_counter() - started
 
         reply = outcome.reply
-        answer = encode(_answer_of(reply))
+        said = _answer_of(reply)
+        if job.read is not None:
+            changed = outcome.change.predicates if outcome.change else {}
+            values = {
+                name: changed.get(name, loaded.record.predicates.get(name)) for name in job.read
+            }
+            said.predicates = _with_defaults(values, engine.brain.defaults)
+        answer = encode(said)
+        if job.event == "" and outcome.change is None:
+            return answer  # Reading predicates is no turn.
         if progress and progress.asker:
             outcome.notes.append(f"asked by the bot {progress.waiting_bots[-1]}")
         line = outcome.log_line(job.bot, request, int(seconds * 1e6) / 1000)
@@ -151,6 +165,7 @@ class TurnRunner:
             sentences = job.sentences or []
             outcome = Outcome(reply, None, receipt.turn, sentences, rules=[], notes=notes)
             request = TurnRequest(job.text, job.client, now=receipt.time, ip=job.ip)
+            request.predicates, request.event = job.predicates, job.event
             batch.log(outcome.log_line(job.bot, request, 0), receipt.time, reply.fallback)
         return answer
 
@@ -165,4 +180,11 @@ def _answer_of(reply: Reply) -> Answer:
         media=reply.media,
         actions=reply.actions,
         trace=reply.trace,
+        confidence=reply.confidence,
+        suggestions=reply.suggestions,
     )
+
+
+def _with_defaults(values: dict[str, str | None], defaults: dict[str, str]) -> dict[str, str]:
+    read = {name: defaults.get(name) if value is None else value for name, value in values.items()}
+    return {name: value for name, value in read.items() if value is not None}

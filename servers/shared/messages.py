@@ -35,6 +35,12 @@ class Request(msgspec.Struct, omit_defaults=True, gc=False):
     trace: bool = False
     # Empty for a turn; otherwise "ping" or "bots".
     op: str = ""
+    # Set before the turn, or with no text and no event, instead of one. None unsets.
+    predicates: dict[str, Any] | None = None
+    # Raised in place of a text.
+    event: str | None = None
+    # The predicates to send back, as they are afterwards.
+    read: list[str] | None = None
 
 
 class Failure(msgspec.Struct, omit_defaults=True, gc=False):
@@ -56,6 +62,9 @@ class Answer(msgspec.Struct, omit_defaults=True, gc=False):
     media: list[dict[str, Any]] = []
     actions: list[dict[str, Any]] = []
     trace: list[TraceStep] = []
+    confidence: float | None = None
+    suggestions: list[str] = []
+    predicates: dict[str, str] | None = None
     result: Any = None
     error: Failure | None = None
 
@@ -67,3 +76,6 @@ class BotInfo(msgspec.Struct):
     greeting: str
     trailer_html: str
     input_bytes: int
+    # What a visitor's browser may raise, and set and read.
+    events: list[str] = []
+    predicates: list[str] = []

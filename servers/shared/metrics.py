@@ -127,7 +127,7 @@ def render() -> bytes:
 
 
 _STATUSES = (200, 204, 303, 304, 400, 401, 403, 404, 405, 408, 413, 415, 429, 500, 503)
-_ROLES = ("http", "aitp", "normalize", "interpreter")
+_ROLES = ("http", "aitp", "normalize", "interpreter", "meaning")
 
 HTTP_RESPONSES = LabelledCounter("http_responses", "HTTP responses.", "status", _STATUSES)
 TURNS = Counter("turns", "Turns that were answered and stored.")

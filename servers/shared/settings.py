@@ -55,5 +55,7 @@ class ServerSettings:
 
     # The program behind each command that bots may run.
     commands: Mapping[str, str] = field(default_factory=dict)
+    # The `module:function` behind each service that the operator gives.
+    functions: Mapping[str, str] = field(default_factory=dict)
     command_timeout: float = 5.0
     reverse_dns: bool = False

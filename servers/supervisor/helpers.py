@@ -13,11 +13,13 @@ import msgspec
 
 from ...interpreter.brain.compiler import compile_bot
 from ...interpreter.engine import Engine
+from ...interpreter.functions import import_function
 from ...knowledge.errors import BotError, DinahError
 from ...knowledge.sources.files import locate
 from ...knowledge.store import open_store
 from ..client import AitpError, AsyncClient
 from ..http.settings import HttpSettings
+from ..outside.values import unset_secrets
 from ..pump.bots import DESCRIPTIONS_FILE, Bots, pinned_brain
 from ..shared.settings import ServerSettings
 from .children import Child, ChildPool
@@ -74,6 +76,8 @@ def check_store(settings: ServerSettings) -> None:
 def prepare_bots(settings: ServerSettings, folder: Path, serving: Bots | None) -> list[str]:
     """Compile the bots and pin their brains in `folder`. Gives warnings about their sources."""
     folder.mkdir(parents=True)
+    for place in settings.functions.values():
+        import_function(place)
     for number, spec in enumerate(settings.bots):
         brain = compile_bot(spec)
         try:
@@ -86,6 +90,11 @@ def prepare_bots(settings: ServerSettings, folder: Path, serving: Bots | None) -
     for name, engine in bots.engines.items():
         if serving and name in serving.engines:
             _refuse_lost_rules(serving.engines[name], engine)
+        if engine.meaning and engine not in bots.eager:
+            engine.matcher()  # Fetches the model and builds the index, so that no turn waits.
+        for service_name, service in engine.settings.services.items():
+            if unset := unset_secrets(service):
+                warnings.append(f"calls to {service_name} will fail: {unset[0]} is not set")
         if errors := sum(problem.severity == "error" for problem in engine.problems()):
             count = "1 error" if errors == 1 else f"{errors} errors"
             warnings.append(f"{name} has {count} in its sources: see `dinah lint`")

@@ -59,9 +59,9 @@ def address_of(listener: socket.socket) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def listen_privately(data_dir: Path, cleanup: ExitStack) -> socket.socket:
+def listen_privately(data_dir: Path, name: str, cleanup: ExitStack) -> socket.socket:
     """A Unix socket that only this user can open. The caller holds the data folder's lock."""
-    path = run_folder(data_dir) / "aitp.sock"
+    path = run_folder(data_dir) / f"{name}.sock"
     listener = socket.socket(socket.AF_UNIX)
     bound = False
     if len(os.fsencode(path)) <= _SOCKET_PATH_BYTES:

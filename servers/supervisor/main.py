@@ -56,6 +56,7 @@ class Supervisor:
         self._helpers: list[Unit] = []
         self._aitp: Unit | None = None
         self._compiler: Unit | None = None
+        self._meaning: Unit | None = None
         self._loader: Loader | None = None
         self._prober: Unit | None = None
 
@@ -81,18 +82,21 @@ class Supervisor:
     def _plan_back(self, cleanup: ExitStack) -> None:
         settings, roles = self._settings, self._roles
         public = listen(settings.aitp_host, settings.aitp_port, "--aitp-port")
-        private = listen_privately(settings.data, cleanup)
-        self._listeners += [public, private]
+        private = listen_privately(settings.data, "aitp", cleanup)
+        meaning = listen_privately(settings.data, "meaning", cleanup)
+        self._listeners += [public, private, meaning]
         self._state.aitp, self._state.socket = address_of(public), private.getsockname()
         self._state.store = settings.store and public_url(settings.store)
         self._loader = Loader(self._pool, settings)
         cleanup.callback(self._loader.unpin)
 
         def start_pair(number: int) -> list[Child]:
-            return roles.start_pair(number, self._bots())
+            return roles.start_pair(number, self._bots(), meaning.getsockname())
 
         self._compiler = Unit(self._loader.start)
         self._helpers.append(self._compiler)
+        self._meaning = Unit(lambda: roles.start_meaning(meaning, self._bots()))
+        self._helpers.append(self._meaning)
         if settings.watch:
             watch = partial(watch_sources, settings)
             self._helpers.append(Unit(lambda: [self._pool.fork("watcher", None, watch)]))
@@ -160,7 +164,7 @@ class Supervisor:
         )
 
     def _publish(self) -> None:
-        children = [child for child in self._pool.children() if child.row is not None]
+        children = [c for c in self._pool.children() if c.row is not None or c.role == "meaning"]
         self._state.processes = [Process("supervisor", os.getpid())]
         self._state.processes += [Process(child.role, child.pid) for child in children]
         self._state_file.publish(self._state)
@@ -172,6 +176,8 @@ class Supervisor:
             return self._loader.wanted
         if unit in self._pairs:
             return bool(self._aitp and self._aitp.children)
+        if unit is self._meaning and self._loader.bots:
+            return any(engine.meaning for engine in self._loader.bots.engines.values())
         return self._loader.bots is not None
 
     def _start_missing(self) -> None:
@@ -232,14 +238,15 @@ class Supervisor:
         for listener in self._listeners:
             listener.close()
         for unit in self._helpers:
-            unit.retire(0)
+            if unit is not self._meaning:
+                unit.retire(0)
         for unit in self._fronts:
             for child in unit.children:
                 os.kill(child.pid, signal.SIGTERM)
         self._wait_for(self._fronts)
         self._roles.order(Order("stop"))
-        # The pumps end when the AITP server closes their pipes.
-        self._wait_for(self._pool.units)
+        # The pumps end when the AITP server closes their pipes. Until then they need meaning.
+        self._wait_for([unit for unit in self._pool.units if unit is not self._meaning])
 
     def _wait_for(self, units: list[Unit]) -> None:
         """A second Ctrl-C cuts the wait short."""

@@ -13,6 +13,7 @@ import uvloop
 from ..aitp.server import Order, serve_aitp
 from ..http.settings import HttpSettings
 from ..pump.bots import Bots
+from ..pump.meaning import serve_meaning
 from ..pump.normalizer import run_normalizer
 from ..pump.process import InterpreterPump
 from ..shared.settings import ServerSettings
@@ -68,7 +69,10 @@ class Roles:
             with suppress(OSError):
                 socket.send_fds(self._control, [msgspec.json.encode(order)], pipes)
 
-    def start_pair(self, number: int, bots: Bots) -> list[Child]:
+    def start_meaning(self, listener: socket.socket, bots: Bots) -> list[Child]:
+        return [self._pool.fork("meaning", None, lambda: serve_meaning(listener, bots), [listener])]
+
+    def start_pair(self, number: int, bots: Bots, meaning: str) -> list[Child]:
         pool, settings = self._pool, self._settings
         (jobs, to_pair), (sentences, to_interpreter), (answers, to_aitp) = (
             os.pipe() for _ in range(3)
@@ -85,7 +89,7 @@ class Roles:
 
         def interpret() -> None:
             close_all_but(sentences, to_aitp)
-            pump = InterpreterPump(bots, settings, pool.heartbeats, number)
+            pump = InterpreterPump(bots, settings, pool.heartbeats, number, meaning)
             uvloop.run(pump.run(sentences, to_aitp))
 
         row = _AITP_ROW + 1 + 2 * number

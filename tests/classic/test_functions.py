@@ -3,7 +3,7 @@ import time
 import pytest
 
 from dinah.interpreter.languages.classic.functions import FUNCTIONS
-from dinah.interpreter.outside import NeedsAnswer
+from dinah.interpreter.outside import NeedsAnswer, Result
 from support.bots import aiml, talk
 from support.scripts import classic_bot, engine_of, first_turn, paragraphs
 
@@ -124,7 +124,7 @@ def test_unix_keeps_a_clients_words_in_one_argument_and_its_output_as_text(tmp_p
     with pytest.raises(NeedsAnswer) as need:
         first_turn(engine, "go a; b $(c)", answers={})
     assert need.value.call.arguments == ("-n", "a; b $(c)")
-    reply = first_turn(engine, "go a; b $(c)", answers={need.value.call: "<b>x</b>"}).reply
+    reply = first_turn(engine, "go a; b $(c)", answers={need.value.call: Result("<b>x</b>")}).reply
     assert (reply.text, reply.html) == ("<b>x</b>", None)
 
 

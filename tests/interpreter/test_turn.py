@@ -5,7 +5,7 @@ import pytest
 
 from dinah.interpreter import Bot, InputTooLong
 from dinah.interpreter.engine import Engine
-from dinah.interpreter.outside import Call, NeedsAnswer
+from dinah.interpreter.outside import Call, NeedsAnswer, Result
 from dinah.interpreter.request import TurnRequest
 from dinah.knowledge.clients.records import ClientRecord
 from support.bots import aiml, load, talk, write_bot
@@ -154,7 +154,7 @@ def test_a_turn_stops_for_an_outside_answer_and_then_repeats_exactly(tmp_path):
     ask = '<sraix service="tide">at <star/></sraix>'
     settings = '[services.tide]\nurl = "http://127.0.0.1:9/"'
     engine, answers = engine_for(tmp_path, {"TIDE *": f"{ask}, {ask}"}, settings), {}
-    for number, answer in enumerate(["high", None], 1):
+    for number, answer in enumerate([Result("high"), Result(error="no")], 1):
         with pytest.raises(NeedsAnswer) as stop:
             engine.run(ClientRecord(), TurnRequest("tide noon", "ann", answers=answers))
         assert stop.value.call == Call("service", "tide", ("at noon",), number)

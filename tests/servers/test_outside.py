@@ -11,9 +11,10 @@ import pytest
 
 from dinah.interpreter.outside import Call
 from dinah.knowledge.errors import DinahError
-from dinah.knowledge.sources.settings import Service
+from dinah.knowledge.sources.services import Service
+from dinah.servers.outside.commands import resolve_commands
+from dinah.servers.outside.fetcher import Fetcher
 from dinah.servers.pump import hosts
-from dinah.servers.pump.outside import fetch, resolve_commands
 from support.front import wait_for
 from support.ledger import write_ledger
 from support.server import serving
@@ -53,6 +54,11 @@ def service():
         yield server
         server.release.set()
         server.shutdown()
+
+
+def fetch(call, services, commands, seconds=30):
+    result = Fetcher(commands, {}, seconds).fetch(call, services)
+    return None if result.error else result.text
 
 
 def ask(url, query="hello", **settings):

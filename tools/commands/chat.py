@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ..options.common import service_option
 from ..terminal.chat import LocalChat, chat_as_filter, chat_at_terminal
 
 
@@ -23,6 +24,7 @@ from ..terminal.chat import LocalChat, chat_as_filter, chat_at_terminal
     metavar="[NAME=]PROGRAM",
     help="Let the bot run this program, with no shell. May be repeated.",
 )
+@service_option
 def command(
     bot: str | None,
     client: str,
@@ -30,6 +32,7 @@ def command(
     trace: bool,
     data: Path | None,
     allow_command: tuple[str, ...],
+    functions: dict[str, str],
 ) -> None:
     """Talk to a bot. Piped input gets exactly one line of reply for each line.
 
@@ -38,5 +41,5 @@ def command(
       dinah chat alice --trace
     """
     with ExitStack() as cleanup:
-        conversation = LocalChat(bot, seed, data, allow_command, cleanup)
+        conversation = LocalChat(bot, seed, data, allow_command, cleanup, functions)
         (chat_at_terminal if sys.stdin.isatty() else chat_as_filter)(conversation, client, trace)

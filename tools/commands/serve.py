@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...knowledge.errors import DinahError
-from ..options.common import data_option, store_option
+from ..options.common import data_option, service_option, store_option
 from ..options.http import http_options
 from ..options.serve import serve_options
 
@@ -16,6 +16,7 @@ from ..options.serve import serve_options
 @data_option
 @store_option
 @serve_options
+@service_option
 @http_options
 def command(bots: tuple[str, ...], **options: Any) -> None:
     """Serve bots over HTTP and AITP.

@@ -1,9 +1,20 @@
 """Options and output that several commands share."""
 
+import re
 from pathlib import Path
 
 import click
 import msgspec
+
+
+def _functions(
+    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    for entry in given:
+        if not re.fullmatch(r"[^=]+=[\w.]+:[\w.]+", entry):
+            raise click.BadParameter(f"{entry!r} is not NAME=MODULE:FUNCTION")
+    return dict(entry.split("=") for entry in given)
+
 
 data_option = click.option(
     "--data",
@@ -18,6 +29,15 @@ store_option = click.option(
     envvar="DINAH_STORE",
     metavar="URL",
     help="Redis or Valkey, as redis://HOST:PORT, instead of files in the data folder.",
+)
+service_option = click.option(
+    "--service",
+    "functions",
+    multiple=True,
+    callback=_functions,
+    envvar="DINAH_SERVICE",
+    metavar="NAME=MODULE:FUNCTION",
+    help="Let bots call this Python function as a service. May be repeated.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 

@@ -124,7 +124,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
         default=(),
         metavar="[NAME=]PROGRAM",
     ),
-    _option("--command-timeout", "Kill a bot's command after this.", **_SECONDS),
+    _option("--command-timeout", "Kill a bot's command or Python service after this.", **_SECONDS),
     _option("--reverse-dns", "Look up clients' host names, for bots that ask.", is_flag=True),
     _option(
         "--log-format",

@@ -10,7 +10,7 @@ from typing import Any
 from ...knowledge.errors import DinahError
 from ...servers.client import parse_address
 from ...servers.http.settings import HttpSettings
-from ...servers.pump.outside import resolve_commands
+from ...servers.outside.commands import resolve_commands
 from ...servers.shared import metrics, tls
 from ...servers.shared.rate_limit import RateLimiter
 from ...servers.shared.settings import ServerSettings

@@ -1,8 +1,7 @@
 """A conversation on the command line: the interpreter pump's stand-alone form."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
 
 import click
@@ -10,8 +9,11 @@ import click
 from ...interpreter import InputTooLong, Reply
 from ...interpreter.bot import any_seed
 from ...interpreter.engine import Engine
-from ...interpreter.local import Fetch, LocalTurns
+from ...interpreter.local import LocalTurns
+from ...interpreter.request import TurnRequest
+from ...interpreter.rule import START_EVENT
 from ..options.common import printable
+from .calls import allow_calls
 from .lines import input_lines
 
 
@@ -25,16 +27,12 @@ class LocalChat:
         data: Path | None,
         commands: Sequence[str],
         cleanup: ExitStack,
+        functions: Mapping[str, str] | None = None,
     ) -> None:
         self.engine = engine = Engine.load(bot, any_seed() if seed is None else seed)
         if errors := [problem for problem in engine.problems() if problem.severity == "error"]:
             click.echo(printable(f"{errors[0]} (`dinah lint` lists every problem)"), err=True)
-        fetch: Fetch | None = None
-        if commands or engine.settings.services:
-            from ...servers.pump import outside
-
-            engine.commands = programs = outside.resolve_commands(commands)
-            fetch = partial(outside.fetch, services=engine.settings.services, commands=programs)
+        fetch = allow_calls(engine, commands, functions or {})
         store = None
         if data is not None:
             from ...knowledge.store import FileStore
@@ -43,10 +41,15 @@ class LocalChat:
         self._turns = LocalTurns(engine, store, fetch, logged=store is not None)
 
     def respond(self, text: str, client: str, trace: bool = False) -> Reply:
-        outcome = self._turns.take(text, client, trace)
+        outcome = self._turns.take(TurnRequest(text, client, trace=trace))
         if trace:
             _show_trace(outcome.reply, outcome.notes)
         return outcome.reply
+
+    def greeting(self, client: str) -> str:
+        if START_EVENT not in self.engine.brain.part("events"):
+            return self.engine.settings.greeting
+        return self._turns.take(TurnRequest("", client, event=START_EVENT)).reply.text
 
 
 def chat_as_filter(conversation: LocalChat, client: str, trace: bool) -> None:
@@ -65,8 +68,8 @@ def chat_at_terminal(conversation: LocalChat, client: str, trace: bool) -> None:
     engine = conversation.engine
     speaker = click.style(f"{printable(engine.name)}>", fg="cyan", bold=True)
     click.secho(f"You are talking to the program {printable(engine.name)}. Ctrl-D ends.", dim=True)
-    if engine.settings.greeting:
-        click.echo(f"{speaker} {printable(engine.settings.greeting)}")
+    if greeting := conversation.greeting(client):
+        click.echo(f"{speaker} {printable(greeting)}")
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             if not (line := input("you> ").encode(errors="replace").decode().strip()):

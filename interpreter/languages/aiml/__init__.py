@@ -53,7 +53,7 @@ class Aiml(Language):
         ]
 
     def examples(self, rule: Rule) -> list[str]:
-        needs_more = (rule.that, rule.topic) != ("*", "*") or "<set>" in rule.pattern
+        needs_more = (rule.that, rule.topic) != ("*", "*") or "</" in rule.pattern
         return [] if needs_more else [example_of(rule.pattern)]
 
     def literal_words(self, rule: Rule) -> list[str]:

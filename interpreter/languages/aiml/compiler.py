@@ -7,6 +7,7 @@ from functools import partial
 from ....knowledge.sources.files import Source
 from ....knowledge.sources.problems import Severity
 from ...brain.builder import BrainBuilder
+from ...rule import EVENT_NAME, event_in
 from .aimlif import csv_pieces
 from .nodes import Nodes, cost
 from .patterns import (
@@ -88,6 +89,14 @@ class AimlCompiler:
                 message = f"there is no property named {name!r}, so this pattern never fires"
                 return skip("warning", message, "missing property")
         pattern = self._pattern(category.pattern)
+        if len(category.pattern) > 1 and len(pattern) > 1 and any(map(event_in, pattern)):
+            return skip("error", "an <event> must be the whole of its pattern", "structure")
+        if (
+            pattern
+            and (name := event_in(pattern[0])) is not None
+            and not EVENT_NAME.fullmatch(name)
+        ):
+            return skip("error", "an <event> needs a name of one word", "structure")
         that, topic = (
             self._context(self._last_sentence(category.that)),
             self._context(category.topic),
@@ -180,7 +189,7 @@ def _is_written_as(nodes: Nodes, normalized: str) -> bool:
     """Letter case and spacing aside."""
     if len(nodes) == 1 and nodes[0] == normalized:
         return True
-    if any(not isinstance(node, str) and node[0] == "bot" for node in nodes):
+    if any(not isinstance(node, str) and node[0] != "set" for node in nodes):
         return True
     source = "".join(n if isinstance(n, str) else f"<set>{n[1]['name']}</set>" for n in nodes)
     return "".join(source.upper().split()) == normalized.upper().replace(" ", "")

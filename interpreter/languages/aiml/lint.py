@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ....knowledge.sources.problems import Problem, did_you_mean
 from ....normalize import Sentence
-from ...rule import Rule
+from ...rule import Rule, event_in
 from ...turn import OutOfBudget, Turn
 from .matcher import Match, walk
 from .nodes import Nodes, text_of
@@ -66,7 +66,9 @@ class AimlLint:
     def _shadowing(self, rule: Rule) -> Iterator[tuple[str, str]]:
         """A rule can never fire if it loses even the inputs that suit it best."""
         segments = [read_pattern(part) for part in (rule.pattern, rule.that, rule.topic)]
-        if any(SETS in keys or any(map(is_symbol, keys)) for keys in segments):
+        if event_in(rule.pattern) or any(
+            SETS in keys or any(map(is_symbol, keys)) for keys in segments
+        ):
             return
         winner = None
         for width in (1, 0, 2, 5):

@@ -7,6 +7,7 @@ from typing import Final
 
 from ....normalize import Normalizer
 from ....normalize.words import UNSPACED
+from ...rule import event_pattern
 from ..language import ANY_WORDS
 from .nodes import Nodes, text_of
 
@@ -52,6 +53,8 @@ def parse_pattern(
                     keys += sentence.words
         elif node[0] == "set":
             keys += SETS, set_key(str(node[1]["name"]))
+        elif node[0] == "event":
+            keys.append(event_pattern(str(node[1]["name"])))
         elif node[0] == "bot":
             keys += normalizer.words(properties.get(str(node[1]["name"]), ""))
         else:  # What <eval> gave: words, whatever signs they hold.

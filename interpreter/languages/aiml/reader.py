@@ -86,6 +86,8 @@ class CategoryReader:
                 nodes.append(child.replace("＊", "*"))
             elif (tag := child.tag.removeprefix("aiml:")) in ("set", "bot"):
                 nodes.append((tag, {"name": _name_of(child).lower()}, []))
+            elif tag == "event" and not in_learn and element.tag.endswith("pattern"):
+                nodes.append((tag, {"name": _name_of(child)}, []))
             elif in_learn:
                 nodes.append(("eval", {}, self._element(child, _Place())))
             else:

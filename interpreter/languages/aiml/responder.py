@@ -23,6 +23,9 @@ class AimlResponder(Responder):
     def answer_catch_all(self, turn: Turn, sentence: Sentence) -> str | None:
         return None if turn.bot.has_one_stage else self.rules.answer(turn, sentence, True)
 
+    def answer_event(self, turn: Turn, name: str) -> str | None:
+        return self.rules.answer_event(turn, name)
+
     def lint(self, blank_turn: Callable[[], Turn]) -> Iterable[Problem]:
         from .lint import AimlLint
 

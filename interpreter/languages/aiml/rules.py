@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from ....normalize import Sentence
 from ...context import BotContext
-from ...rule import Rule
+from ...rule import Rule, event_pattern
 from ...turn import OutOfBudget, Turn, reading_cost
 from .learning import LearnedTries
 from .matcher import Match, walk
@@ -59,6 +59,19 @@ class AimlRules:
             return None
         else:
             turn.fire(rule, sentence, () if turn.trace is None else captures(match))
+        return self._run(turn, rule, match)
+
+    def answer_event(self, turn: Turn, name: str) -> str | None:
+        """Only the event's own branch of the trie is searched, so no wildcard can take it."""
+        key = event_pattern(name)
+        match = Match(self, turn, Sentence([key], ""), [key])
+        if key not in self.root or not (found := walk({key: self.root[key]}, 0, match)):
+            return None
+        rule = self.bot.brain.rule(found)
+        turn.fire(rule, match.sentence)
+        return self._run(turn, rule, match)
+
+    def _run(self, turn: Turn, rule: Rule, match: Match) -> str:
         template: Template | None = rule.program
         if template is None:
             template = rule.program = Template(rule, self)

@@ -7,6 +7,7 @@ from typing import Any
 from .....normalize.words import find_words, tidy
 from ....markup.rendering import plain
 from ....turn import reading_cost
+from ...comparisons import COMPARISONS, compare
 from ..matcher import Match
 from ..nodes import Attributes, Nodes, TagNode, cost, is_item, tags_in, walk
 from .memory import reader
@@ -43,7 +44,7 @@ def random(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     return run
 
 
-@operation("condition", attributes="name var value")
+@operation("condition", attributes="name var value gt gte lt lte")
 def condition(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     has_items = bool(children) and is_item(children[0])
     listed: list[TagNode] = tags_in(children) if has_items else [("li", attributes, children)]
@@ -52,8 +53,10 @@ def condition(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     tests: list[tuple[int, Test]] = []
     otherwise = None
     for number, (_, given, _) in enumerate(listed):
-        if "value" in given:
-            named = given if "name" in given or "var" in given else subject
+        named = given if "name" in given or "var" in given else subject
+        if any(key in COMPARISONS for key in given):
+            tests.append((number, _comparison(named, given, aiml)))
+        elif "value" in given:
             tests.append((number, _test(named, given, aiml)))
         elif otherwise is None:
             otherwise = number
@@ -87,7 +90,7 @@ def _looping(run_once: Run, steps: int) -> Run:
     return run
 
 
-@operation("li", attributes="name var value")
+@operation("li", attributes="name var value gt gte lt lte")
 def item(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     return compile_nodes(children, aiml)
 
@@ -99,6 +102,19 @@ def loop(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
         return ""
 
     return run
+
+
+def _comparison(subject: Attributes, item: Attributes, aiml: Aiml) -> Test:
+    """All of an item's bounds must hold, so that two of them make a range."""
+    read = reader(subject, aiml)
+    bounds = [(key, attribute(item, key, aiml)) for key in COMPARISONS if key in item]
+    equals = _test(subject, item, aiml) if "value" in item else None
+
+    def test(match: Match) -> bool:
+        is_within = all(compare(key, read(match), bound(match)) for key, bound in bounds)
+        return is_within and (equals is None or equals(match))
+
+    return test
 
 
 def _test(subject: Attributes, item: Attributes, aiml: Aiml) -> Test:

@@ -1,6 +1,7 @@
 """Tags that reach outside the bot, each behind a guard."""
 
 from .....normalize import Sentence
+from ....turn import reading_cost
 from ...commands import run_command
 from ..matcher import Match
 from ..nodes import Attributes, Nodes
@@ -14,6 +15,7 @@ def sraix(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     question = words(children, aiml)
     service = attribute(attributes, "service", aiml)
     bot = attribute(attributes, "bot" if "bot" in attributes else "botid", aiml)
+    limit = attribute(attributes, "limit", aiml)
     default = attribute(attributes, "default", aiml) if "default" in attributes else None
 
     def run(match: Match) -> str:
@@ -21,11 +23,15 @@ def sraix(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
         turn.spend(10)
         # Pandorabots names a bot as "owner/bot".
         if name := bot(match).rpartition("/")[2]:
-            answer = turn.ask("bot", name, question(match))
+            answer = turn.ask("bot", name, (question(match),))
         else:
-            answer = turn.ask("service", service(match) or "default", question(match))
+            answer = turn.call_service(service(match) or "default", question(match))
         if answer is not None:
-            return answer
+            most = limit(match)
+            if not (most.isdecimal() and len(most) < 6 and int(most)):
+                return answer
+            turn.spend(reading_cost(answer))
+            return " ".join(map("".join, aiml.normalizer.split(answer)[: int(most)]))
         if default is not None:
             return default(match)
         rule, _ = aiml.find(turn, _FAILED)
@@ -33,6 +39,11 @@ def sraix(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
         return turn.reduce_sentence(_FAILED) if is_handled else _FAILED.text
 
     return run
+
+
+@operation("message", is_empty=True)
+def message(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
+    return lambda match: " ".join(match.turn.take_message().split())
 
 
 @operation("system", attributes="timeout")
