@@ -73,11 +73,11 @@ def test_the_normalize_pump_puts_off_a_slow_client_and_keeps_its_order(monkeypat
     monkeypatch.setattr(
         normalizer, "_normalize", lambda job, _: clock.__setitem__(0, clock[0] + len(job.text))
     )
-    pump = normalizer.Normalizer(None, None)
+    pump = normalizer.NormalizePump(None, None)
     jobs = [*(Job(n, "hog", text="slow") for n in range(4)), Job(4, "hog"), Job(5, "ann")]
     batches = [pump.pump(jobs), pump.pump([Job(6, "ann")]), pump.pump([]), pump.pump([])]
     assert [[job.number for job in batch] for batch in batches] == [[0, 5, 1], [6, 2], [3], [4]]
-    assert not pump.put_off
+    assert not pump.deferred
 
 
 def test_one_client_may_queue_only_so_many_long_inputs(tmp_path, ledger):

@@ -88,7 +88,6 @@ class AimlLint:
         return self._bot.brain.rule(found) if found else None
 
     def _dead_ends(self, rule: Rule, template: Nodes) -> Iterator[tuple[str, str]]:
-        always = [node for node in template if not isinstance(node, str)]
         elements = list(walk_nodes(template, into_learn=False))
         sets_topic = any(
             tag == "set" and given.get("name") == "topic" for tag, given, _ in elements
@@ -102,7 +101,7 @@ class AimlLint:
                 except OutOfBudget:
                     continue
                 if target and not rule_is_catch_all(target):
-                    if not sets_topic and any(node is other for other in always):
+                    if not sets_topic and node in template:
                         self._reductions.setdefault(rule.id, []).append(target.id)
                 elif not sets_topic and self._is_dead_end(sentence):
                     reached = "only a catch-all" if target else "no rule"
