@@ -52,5 +52,6 @@ class Outcome(msgspec.Struct):
             fallback=self.reply.fallback,
             duration_ms=duration_ms,
             notes=self.notes,
+            retold=request.retold,
         )
         return _encode(record) + b"\n"

@@ -21,3 +21,5 @@ class TurnRequest(msgspec.Struct, gc=False):
     answers: Answers | None = None
     trace: bool = False
     by_meaning: bool = True
+    # Said before, and told again to rebuild a memory: it makes no calls and offers no lessons.
+    retold: bool = False

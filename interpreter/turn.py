@@ -268,6 +268,9 @@ class Turn:
         if answers is None or target not in allowed:
             self.note(f"{described} refused: it is not among those allowed")
             return None
+        if self.request.retold:
+            self.note(f"{described} refused: the turn is retold")
+            return None
         self.calls += 1
         if self.calls > bot.limits.outside_calls:
             self.note(f"{described} refused: more than {bot.limits.outside_calls} calls a turn")
@@ -283,7 +286,7 @@ class Turn:
         """Teach this client's bot at once, and perhaps offer the rule to every client."""
         self.spend(100 + len(self.learned))
         self.writes += 1
-        if offer_to_all and self.bot.settings.learning != "off":
+        if offer_to_all and self.bot.settings.learning != "off" and not self.request.retold:
             origin = (self.bot.name, self.client, self.record.turns, self.now, rule)
             lesson = blake2b(repr(origin).encode(), digest_size=6).hexdigest()
             rule = msgspec.structs.replace(rule, lesson=lesson)

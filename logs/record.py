@@ -24,3 +24,5 @@ class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     duration_ms: float
     # Searches, commands, refusals, and the cycle of a turn that ran out of budget.
     notes: list[str] = []
+    # Told again from a caller's history, to rebuild a memory. No visitor saw this reply.
+    retold: bool = False

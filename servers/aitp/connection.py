@@ -291,6 +291,7 @@ class Connection(asyncio.Protocol):
             refusal = limited
         else:
             job = Job(0, client, ip, request.bot, request.text, request.request, request.trace)
+            job.retold = request.retold
             self._submit(job, self._answered, request.id)
             return
         self._answered(request.id, refusal)

@@ -30,6 +30,7 @@ class Job(msgspec.Struct, array_like=True, omit_defaults=True):
     op: str = ""
     # A `turns.Progress`, which the interpreter pump sets once the turn makes an outside call.
     progress: Any = None
+    retold: bool = False
 
 
 encode = msgspec.json.Encoder().encode

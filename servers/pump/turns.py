@@ -112,6 +112,7 @@ class TurnRunner:
             sentences=job.sentences,
             answers=answers,
             trace=job.trace,
+            retold=job.retold,
         )
         started = perf_counter()
         try:
@@ -150,7 +151,9 @@ class TurnRunner:
             notes = ["logged on a retry after a crash, so its rules are not known"]
             sentences = job.sentences or []
             outcome = Outcome(reply, None, receipt.turn, sentences, rules=[], notes=notes)
-            request = TurnRequest(job.text, job.client, now=receipt.time, ip=job.ip)
+            request = TurnRequest(
+                job.text, job.client, now=receipt.time, ip=job.ip, retold=job.retold
+            )
             batch.log(outcome.log_line(job.bot, request, 0), receipt.time, reply.fallback)
         return answer
 

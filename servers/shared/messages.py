@@ -33,6 +33,8 @@ class Request(msgspec.Struct, omit_defaults=True, gc=False):
     # A retry that carries the same value gets the first reply, and is not applied again.
     request: str = ""
     trace: bool = False
+    # Said before, and told again to rebuild a memory: it makes no calls and offers no lessons.
+    retold: bool = False
     # Empty for a turn; otherwise "ping" or "bots".
     op: str = ""
 
