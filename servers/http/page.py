@@ -27,6 +27,9 @@ async def page(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
     fields = await read_fields(request, backend.settings)
     bot = await backend.bot(text_field(fields, "bot"))
     token = text_field(fields, "token")
+    if not token and not ("input" in fields and text_field(fields, "client")):
+        # Never the address's client, which all the browsers behind one router would share.
+        token = secrets.token_urlsafe(24)
     history = _read_history(fields)
     draft, refusal = "", None
     if "input" in fields and request.method != "HEAD":
@@ -39,8 +42,6 @@ async def page(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
             history.append((text, answer.reply or ""))
         except Refusal as error:
             draft, refusal = text, error
-    elif not token:
-        token = secrets.token_urlsafe(24)
     response = _render(
         "page.html",
         backend.settings,
