@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+import secrets
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -22,19 +23,28 @@ class Caller:
     loopback: bool
     # The name of the API key that the request carried.
     key: str = ""
+    # A trusted proxy did not say who the visitor is, so `ip` is the proxy's own.
+    hidden: bool = False
+
+    @property
+    def scope(self) -> str:
+        """Among whose clients a name is looked up."""
+        if self.key:
+            return f"key:{self.key}"
+        return "unknown" if self.hidden else self.ip
 
     def client(self, name: str = "", token: str = "") -> str:
-        """The client key. Its three forms cannot be mistaken for one another."""
+        """The client key. Its forms cannot be mistaken for one another."""
         if token:
             if not _TOKEN.fullmatch(token):
                 raise bad_request("a token is 22 to 128 random letters, digits, '-' and '_'")
             # Hashed, so that reading a log does not give away a visitor's token.
             return "web:" + hashlib.sha256(token.encode()).hexdigest()[:32]
         if not name:
-            return self.ip
+            return f"unknown:{secrets.token_hex(16)}" if self.hidden else self.ip
         if len(name) > NAME_LENGTH:
             raise bad_request(f"a client's name is at most {NAME_LENGTH} characters")
-        return f"{name}@key:{self.key}" if self.key else f"{name}@{self.ip}"
+        return f"{name}@{self.scope}"
 
     def sees_rules(self, settings: HttpSettings) -> bool:
         if settings.show_rules == "loopback":
@@ -57,16 +67,24 @@ def locate(request: web.BaseRequest, peer: Caller, settings: HttpSettings) -> Ca
     hops = ",".join(headers.getall(settings.proxy_header, ())).split(",")
     caller = peer
     while hops and _is_trusted(caller.ip, settings):
-        try:
-            caller = caller_at(_hop_address(hops.pop(), settings.proxy_header))
-        except ValueError:
-            return replace(caller, loopback=False)
+        visitor = _read_hop(hops.pop(), settings.proxy_header)
+        if visitor is None:
+            return Caller(caller.ip, loopback=False, hidden=True)
+        caller = visitor
     # A hop that is left over was forwarded by someone whom we do not trust.
     return replace(caller, loopback=False) if hops else caller
 
 
 def _is_trusted(ip: str, settings: HttpSettings) -> bool:
     return any(_parse_address(ip) in network for network in settings.trusted_proxies)
+
+
+def _read_hop(hop: str, header: str) -> Caller | None:
+    try:
+        caller = caller_at(_hop_address(hop, header))
+    except ValueError:
+        return None
+    return None if _parse_address(caller.ip).is_unspecified else caller
 
 
 def _hop_address(hop: str, header: str) -> str:
@@ -123,7 +141,7 @@ class Keys:
         secret = presented_secret(request)
         for each in [secret] if secret else offers:
             if name := self.name_of(each):
-                return Caller(caller.ip, caller.loopback, name)
+                return Caller(caller.ip, caller.loopback, name, caller.hidden)
         if secret:
             raise unauthorized("the API key is not valid")
         if self._required:

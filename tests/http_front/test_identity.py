@@ -1,5 +1,6 @@
 """Whose memory a request reaches, on the whole chain."""
 
+import re
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 
@@ -34,6 +35,38 @@ def test_a_token_follows_its_holder_and_stays_out_of_the_log(server):
     assert server.visitor("127.0.0.6").say("Who am I?", token=token) == "You are Bea."
     assert server.visitor("127.0.0.5").say("Who am I?") == "A stranger."
     assert token not in repr(server.log())
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        *({"X-Forwarded-For": hops} for hops in ("unknown", "", "unix:", "_hidden", "0.0.0.0")),
+        {"X-Forwarded-For": "203.0.113.7, unknown, 10.1.1.1"},
+        {"X-Real-IP": "203.0.113.7"},
+    ],
+)
+def test_visitors_whom_a_proxy_does_not_name_share_no_memory(server, headers):
+    proxy, hidden = server.visitor("127.0.0.99"), server.visitor("127.0.0.99")
+    hidden.headers = headers
+    proxy.say("Call me Proxy")
+    proxy.say("Call me Local", client="local")
+    hidden.say("Call me Ann")
+    assert hidden.say("Who am I?") == hidden.say("Who am I?", client="local") == "A stranger."
+    assert hidden.post("/talk", input="Who am I?").json["responses"] == ["A stranger."]
+    assert proxy.say("Who am I?") == "You are Proxy."
+    assert hidden.get("/metrics").status == 403
+    for identity in ({"token": secrets.token_urlsafe()}, {"client": secrets.token_hex()}):
+        hidden.say("Call me Bea", **identity)
+        assert hidden.say("Who am I?", **identity) == "You are Bea."
+
+
+def test_browsers_that_follow_a_link_with_an_input_stay_apart(server):
+    visitor = server.visitor("127.0.0.10")
+    first = visitor.get("/", input="Call me Ann").text
+    assert "A stranger." in visitor.get("/", input="Who am I?").text
+    assert visitor.say("Who am I?") == "A stranger."
+    token = re.search(r'name="token" value="(.+?)"', first)[1]
+    assert "You are Ann." in visitor.post("/", input="Who am I?", token=token).text
 
 
 def test_each_bot_has_its_own_memory(server):
