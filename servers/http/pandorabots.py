@@ -7,8 +7,9 @@ from aiohttp import web
 
 from .api import request_id
 from .backend import Backend
-from .fields import Fields, input_field, read_fields, text_field
+from .fields import Fields, flag_field, input_field, read_fields, text_field
 from .identity import Caller
+from .pandorabots_markup import marked_up_responses
 from .responses import Refusal, Response, json_response
 
 
@@ -21,12 +22,14 @@ async def talk(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
     bot = await _choose_bot(backend, parameters[-1] if parameters else botkey, caller)
     document: dict[str, object] = {"status": "ok", "sessionid": _session_id(fields)}
     name = text_field(fields, "client_name")
+    markup = flag_field(fields, "markup")
     if route == "atalk":
         document["client_name"] = name = name or secrets.token_hex(16)
     answer = await backend.turn(
         caller, caller.client(name), input_field(fields), bot, request_id(request, {})
     )
-    return json_response({**document, "responses": answer.responses or [answer.reply]})
+    responses = marked_up_responses(answer) if markup else answer.responses or [answer.reply or ""]
+    return json_response({**document, "responses": responses})
 
 
 def error(request: web.BaseRequest, refusal: Refusal) -> Response:

@@ -1,6 +1,10 @@
+from xml.etree import ElementTree
+
 import pytest
 
+from support.bots import aiml, write_bot
 from support.front import BOT, Front, ScriptedNode
+from support.server import serving
 
 
 def test_one_response_a_sentence_and_a_session_id(server):
@@ -72,3 +76,34 @@ def test_a_botkey_may_be_an_api_key_that_chooses_the_bot():
 
 def test_a_session_label_of_the_callers_own_comes_back(server):
     assert server.visitor().post("/talk", input="a", sessionid="9f-a").json["sessionid"] == "9f-a"
+
+
+BUTTON = "<button><text>Tea &amp; cake</text><postback>tea</postback></button>"
+CARD = f"<card><image>/a.png</image><title>A</title><subtitle>B</subtitle>{BUTTON}</card>"
+TEMPLATES = [
+    f"""It's "time".<br/>{BUTTON}<reply><text>No</text><postback>no</postback></reply>""",
+    "See <link><text>the menu</text><url>https://shop.example/?a=1&amp;b=2</url></link>.",
+    "Calling.<oob><dial>555 0100</dial></oob>",
+    '<oob><sms urgent="a &amp; b"><to>Ann</to><body>Late</body></sms></oob><oob>beep</oob>',
+    f"<carousel>{CARD}{CARD}</carousel><video>/a.mp4</video>",
+    f"<b>One</b><split/><delay><seconds>2</seconds></delay><list><item>A{BUTTON}</item></list>",
+]
+
+
+def test_markup_comes_back_as_written_but_only_on_request(tmp_path):
+    rules = {f"SHOW {n}": template for n, template in enumerate(TEMPLATES)}
+    rules |= {"SAY *": "<input/>", "DIAL *": "<input/><oob><dial><input/></dial></oob>"}
+    with serving(tmp_path, write_bot(tmp_path / "shop", {"rules.aiml": aiml(rules)})) as server:
+
+        def talk(text, **fields):
+            return server.visitor().post("/talk", input=text, **fields).json["responses"]
+
+        for n, template in enumerate(TEMPLATES):
+            assert talk(f"Show {n}", markup="true") == [template]
+        assert talk("Show 2") == ["Calling."]
+        assert talk("Say a. Show 2", markup="true") == [f"Say a {TEMPLATES[2]}"]
+        assert talk("Say a. Say b", markup="true") == talk("Say a. Say b") == ["Say a", "Say b"]
+        for verb, tags in [("Say", []), ("Dial", ["oob", "dial"])]:
+            typed = f"{verb} <oob><dial>1</dial></oob> & co"
+            tree = ElementTree.fromstring(f"<r>{talk(typed, markup='true')[0]}</r>")
+            assert (tree.text, [each.tag for each in tree.iter()][1:]) == (typed, tags)
