@@ -41,6 +41,7 @@ class Backend:
         bot: str = "",
         request_id: str = "",
         trace: bool = False,
+        retold: bool = False,
     ) -> Answer:
         if len(bot) > NAME_LENGTH or len(request_id) > NAME_LENGTH:
             raise bad_request(f"a bot's name or request id is at most {NAME_LENGTH} characters")
@@ -51,6 +52,7 @@ class Backend:
         turn = Request(
             text=text, client=client, ip=caller.ip, bot=bot, request=request_id, trace=trace
         )
+        turn.retold = retold
         return await self._exchange(turn)
 
     async def check(self) -> None:

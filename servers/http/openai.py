@@ -11,11 +11,13 @@ from aiohttp import web
 from ..shared.messages import BotInfo
 from .api import request_id
 from .backend import Backend
-from .conversations import Utterance, continue_conversation
+from .bookmarks import Utterance
+from .conversations import Conversations
 from .fields import read_json
 from .identity import Caller
 from .responses import Refusal, Response, bad_request, json_response
 
+MAX_MESSAGES = 4096
 _STARTED = int(time.time())
 _CODES = {
     "unknown_bot": "model_not_found",
@@ -23,6 +25,9 @@ _CODES = {
     "rate_limited": "rate_limit_exceeded",
     "too_long": "context_length_exceeded",
 }
+_PARAMETERS = {"unknown_bot": "model", "previous_response_not_found": "previous_response_id"}
+# Chat Completions has the first name, and Responses the others.
+_TEXT_PARTS = ("text", "input_text", "output_text")
 
 
 class ContentPart(msgspec.Struct):
@@ -36,7 +41,7 @@ class Message(msgspec.Struct):
 
     def text(self) -> str:
         if isinstance(self.content, list):
-            return "\n".join(part.text for part in self.content if part.type == "text")
+            return "\n".join(part.text for part in self.content if part.type in _TEXT_PARTS)
         return self.content or ""
 
 
@@ -44,31 +49,43 @@ class StreamOptions(msgspec.Struct):
     include_usage: bool | None = None
 
 
-class CompletionRequest(msgspec.Struct):
+class ModelRequest(msgspec.Struct, kw_only=True):
+    model: Annotated[str, msgspec.Meta(min_length=1)]
+    stream: bool | None = None
+    user: str | None = None
+    # OpenAI's newer name for `user`.
+    safety_identifier: str | None = None
+    metadata: dict[str, Any] | None = None
+
+    def user_name(self) -> str:
+        return self.user or self.safety_identifier or ""
+
+    def client_name(self) -> str:
+        name = (self.metadata or {}).get("client", "")
+        if not isinstance(name, str):
+            raise bad_request("metadata.client must be a string")
+        return name
+
+
+class CompletionRequest(ModelRequest):
     """Other parameters, such as temperature, are accepted and have no effect."""
 
-    model: Annotated[str, msgspec.Meta(min_length=1)]
-    messages: Annotated[list[Message], msgspec.Meta(min_length=1, max_length=4096)]
-    stream: bool | None = None
+    messages: Annotated[list[Message], msgspec.Meta(min_length=1, max_length=MAX_MESSAGES)]
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None
-    user: str | None = None
-    metadata: dict[str, Any] | None = None
 
 
 async def complete(backend: Backend, request: web.BaseRequest, caller: Caller) -> Response:
     caller = backend.keys.admit(request, caller)
     asked = await read_json(request, backend.settings, CompletionRequest)
     bot = (await backend.bot(asked.model)).name
-    transcript = _transcript(asked.messages)
-    name = (asked.metadata or {}).get("client", "")
-    if not isinstance(name, str):
-        raise bad_request("metadata.client must be a string")
-    if name:
+    transcript = read_transcript(asked.messages)
+    if name := asked.client_name():
         text, turn_id = transcript[-1].text, request_id(request, {})
         reply = (await backend.turn(caller, caller.client(name), text, bot, turn_id)).reply or ""
     else:
-        reply = await continue_conversation(backend, caller, bot, asked.user or "", transcript)
+        conversations = Conversations(backend, caller, bot, asked.user_name())
+        reply, _ = await conversations.continue_transcript(transcript)
 
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": bot}
     usage = _usage(transcript[-1].text, reply)
@@ -95,18 +112,20 @@ def error(request: web.BaseRequest, refusal: Refusal) -> Response:
     details = {
         "message": refusal.message,
         "type": "server_error" if refusal.status >= 500 else kind,
-        "param": "model" if refusal.code == "unknown_bot" else None,
+        "param": _PARAMETERS.get(refusal.code),
         "code": _CODES.get(refusal.code, refusal.code),
     }
     return json_response({"error": details}, refusal.status)
 
 
-def _transcript(messages: list[Message]) -> list[Utterance]:
+def read_transcript(messages: list[Message]) -> list[Utterance]:
     spoken = [message for message in messages if message.role in ("user", "assistant")]
     if not spoken or spoken[-1].role != "user":
         raise bad_request("the conversation must end with a message whose role is 'user'")
     content = spoken[-1].content
-    if content is None or (isinstance(content, list) and any(p.type != "text" for p in content)):
+    if content is None or (
+        isinstance(content, list) and any(p.type not in _TEXT_PARTS for p in content)
+    ):
         raise bad_request("the last message must hold text, and only text")
     return [Utterance(message.role == "user", message.text()) for message in spoken]
 
@@ -115,9 +134,13 @@ def _model(bot: BotInfo) -> dict[str, object]:
     return {"id": bot.name, "object": "model", "created": _STARTED, "owned_by": "dinah"}
 
 
-def _usage(text: str, reply: str) -> dict[str, int]:
+def count_tokens(text: str) -> int:
     """A bot has no tokens, so words stand in for them."""
-    read, written = len(text.split()), len(reply.split())
+    return len(text.split())
+
+
+def _usage(text: str, reply: str) -> dict[str, int]:
+    read, written = count_tokens(text), count_tokens(reply)
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 
@@ -125,13 +148,16 @@ def _choices(finish_reason: str | None, **content: object) -> list[dict[str, obj
     return [{"index": 0, **content, "logprobs": None, "finish_reason": finish_reason}]
 
 
+def stream_pieces(reply: str) -> list[str]:
+    return re.findall(r"(?s).{1,40}\S*", reply)
+
+
 def _stream(head: dict[str, object], reply: str, usage: dict[str, int] | None) -> Response:
     """The whole reply is known by now, so all its events leave in one write."""
     head = {**head, "object": "chat.completion.chunk", **({"usage": None} if usage else {})}
-    pieces = re.findall(r"(?s).{1,40}\S*", reply)
     choices = [
         _choices(None, delta={"role": "assistant", "content": ""}),
-        *(_choices(None, delta={"content": piece}) for piece in pieces),
+        *(_choices(None, delta={"content": piece}) for piece in stream_pieces(reply)),
         _choices("stop", delta={}),
     ]
     chunks = [{**head, "choices": each} for each in choices]

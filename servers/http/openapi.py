@@ -9,6 +9,7 @@ from ..shared.messages import BotInfo
 from .api import ChatReply
 from .identity import NAME_LENGTH
 from .openai import CompletionRequest
+from .openai_responses import ResponseRequest
 from .responses import JSON
 
 Schema = dict[str, Any]
@@ -75,6 +76,20 @@ _SCHEMAS = {
             ),
         }
     ),
+    "ResponseMessage": _object(
+        {
+            "type": {"const": "message"},
+            "content": _array(_object({"type": {"const": "output_text"}, "text": _STRING})),
+        }
+    ),
+    "Response": _object(
+        {
+            "id": _text("Send it as previous_response_id to go on."),
+            "object": {"const": "response"},
+            "model": _STRING,
+            "output": _array(_ref("ResponseMessage")),
+        }
+    ),
     "CompletionError": _object(
         {
             "error": _object(
@@ -88,6 +103,7 @@ _SCHEMAS = {
         user_key=_text("An API key."),
         client_name=_name("A name for the client, scoped to the API key, or else to the address."),
         sessionid={**_SESSION, "description": "Given back; it keeps no memory."},
+        markup={"type": "boolean", "description": "Keep HTML, rich media and <oob> as tags."},
     ),
     "TalkReply": _object(_TALK, client_name=_text("Only from /atalk.")),
     "TalkError": _object({"status": {"const": "error"}, "message": _STRING}),
@@ -161,6 +177,13 @@ def _paths() -> Schema:
         "CompletionError",
         requestBody=_body("CompletionRequest", JSON),
     )
+    response = _operation(
+        "createResponse",
+        "The same, as with OpenAI's Responses API.",
+        {JSON: _ref("Response"), "text/event-stream": {}},
+        "CompletionError",
+        requestBody=_body("ResponseRequest", JSON),
+    )
     model = _operation(
         "getModel", "One bot.", {JSON: _ref("Model")}, "CompletionError", parameters=_path("model")
     )
@@ -174,6 +197,7 @@ def _paths() -> Schema:
         "/healthz": {"get": _operation("health", "Whether a turn could be answered.", _PLAIN)},
         "/metrics": {"get": _operation("metrics", "Prometheus metrics; not public.", _PLAIN)},
         "/v1/chat/completions": {"post": completion},
+        "/v1/responses": {"post": response},
         "/v1/models": {
             "get": _operation("listModels", "The bots.", {JSON: models}, "CompletionError")
         },
@@ -185,11 +209,13 @@ def _paths() -> Schema:
 
 def openapi_document() -> bytes:
     _, structs = msgspec.json.schema_components(
-        [ChatReply, BotInfo, CompletionRequest], ref_template="#/components/schemas/{name}"
+        [ChatReply, BotInfo, CompletionRequest, ResponseRequest],
+        ref_template="#/components/schemas/{name}",
     )
     structs["CompletionRequest"]["examples"] = [
         {"model": "dinah", "messages": [{"role": "user", "content": "Hello"}]}
     ]
+    structs["ResponseRequest"]["examples"] = [{"model": "dinah", "input": "Hello"}]
     document = {
         "openapi": "3.1.0",
         "info": {"title": "Dinah", "version": version("dinah")},

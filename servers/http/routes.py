@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from . import api, openai, page, pandorabots
+from . import api, openai, openai_responses, page, pandorabots
 from .backend import Backend, rate_limited
 from .identity import Caller, locate
 from .openapi import openapi_document
@@ -39,6 +39,7 @@ def route_table() -> dict[str, Route]:
         "/healthz": Route(READ, api.health, free=True),
         "/metrics": Route(READ, api.metrics),
         "/v1/chat/completions": Route(("POST",), openai.complete, openai.error),
+        "/v1/responses": Route(("POST",), openai_responses.respond, openai.error),
         "/v1/models": Route(READ, openai.models, openai.error),
         "/v1/models/*": Route(READ, openai.model, openai.error),
         "/talk": Route(("POST",), pandorabots.talk, pandorabots.error),

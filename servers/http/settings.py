@@ -46,3 +46,5 @@ class HttpSettings:
 
     # Where the workers note each OpenAI-style conversation. So make the settings before forking.
     conversations: SharedTable = field(default_factory=lambda: SharedTable(131072))
+    # The same for their last lines, which are many, and so must not push the others out.
+    endings: SharedTable = field(default_factory=lambda: SharedTable(262144))

@@ -32,6 +32,11 @@ class SharedTable:
     def __exit__(self, *exception: object) -> None:
         os.lockf(self._lock.fileno(), os.F_ULOCK, 0)
 
+    def find(self, key: int) -> list[tuple[float, int]]:
+        start = key % self._rows * _ROW.size
+        slots = _SLOT.iter_unpack(self._memory[start : start + _ROW.size])
+        return [(rank, value) for found, rank, value in slots if found == key and rank]
+
     def pop(self, key: int) -> tuple[float, int] | None:
         start = key % self._rows * _ROW.size
         for way, (found, rank, value) in enumerate(

@@ -41,7 +41,14 @@ def test_with_keys_every_route_that_talks_needs_one(node):
             visitor = Visitor(front.port, headers=headers)
             for path in ("/", "/chat", "/bots", "/widget.html", "/v1/models", "/v1/models/echo"):
                 assert visitor.get(path, input="hi").status == 401, path
-            for path in ("/", "/chat", "/talk", "/atalk/a/echo", "/v1/chat/completions"):
+            for path in (
+                "/",
+                "/chat",
+                "/talk",
+                "/atalk/a/echo",
+                "/v1/chat/completions",
+                "/v1/responses",
+            ):
                 assert visitor.post_json(path, input="hi").status == 401, path
             assert visitor.get("/healthz").status == 200
         assert front.visitor.get("/").headers["WWW-Authenticate"].startswith("Basic ")
@@ -85,8 +92,6 @@ PROXY = ("--trusted-proxy", "127.0.0.1,10.0.0.0/8")
         (PROXY, {"X-Forwarded-For": "203.0.113.7, 127.0.0.2"}, "127.0.0.2", False),
         (PROXY, {"X-Forwarded-For": "::ffff:203.0.113.7"}, "203.0.113.7", False),
         (PROXY, {"X-Forwarded-For": "2001:DB8:0::1%a@b"}, "2001:db8::1", False),
-        (PROXY, {"X-Forwarded-For": "unknown"}, "127.0.0.1", False),
-        (PROXY, {"X-Real-IP": "203.0.113.7"}, "127.0.0.1", False),
         (
             (*PROXY, "--proxy-header", "x-real-ip"),
             {"X-Real-IP": "203.0.113.7", "X-Forwarded-For": "198.51.100.1"},

@@ -1,17 +1,19 @@
 """The official `openai` package against the whole chain."""
 
+import random
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import openai
 import pytest
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
 from dinah.servers.shared.rate_limit import RateLimiter
+from support.bots import aiml, write_bot
+from support.chat import RULES
 from support.front import Front, ScriptedNode
-
-
-def connect(url, key="anything"):
-    # Each request takes a new connection, and so may reach either worker.
-    headers = {"Connection": "close"}
-    return openai.OpenAI(base_url=f"{url}/v1", api_key=key, max_retries=0, default_headers=headers)
+from support.openai_client import connect
+from support.server import serving
 
 
 @pytest.fixture
@@ -25,14 +27,15 @@ def user(text):
 
 
 class Conversation:
-    def __init__(self, client, model="namer", **options):
+    def __init__(self, client, model="namer", window=None, **options):
+        self.window = window
         self.create = client.chat.completions.create
         self.options = {"model": model, **options}
         self.messages = [{"role": "system", "content": "Be brief."}]
 
     def say(self, text):
         messages = [*self.messages, user(text)]
-        answer = self.create(messages=messages, **self.options)
+        answer = self.create(messages=messages[-(self.window or 0) :], **self.options)
         if self.options.get("stream"):
             chunks = [ChatCompletionChunk.model_validate(chunk.to_dict()) for chunk in answer]
             assert chunks[-1].choices[0].finish_reason == "stop"
@@ -86,6 +89,99 @@ def test_a_history_from_elsewhere_is_told_again(client):
         {"role": "tool", "content": "Call me Tool", "tool_call_id": "1"},
     ]
     assert chat.say("Who am I?") == "You are Cy."
+
+
+@pytest.fixture
+def kitchen():
+    """A service that keeps the requests that it gets."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.server.orders.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"Ordered.")
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as service:
+        service.orders = []
+        threading.Thread(target=service.serve_forever, args=(0.01,), daemon=True).start()
+        yield service
+        service.shutdown()
+
+
+def test_a_retold_turn_makes_no_call_and_teaches_nobody_else(tmp_path, kitchen):
+    lesson = "<category><pattern>SECRET</pattern><template>Plums.</template></category>"
+    rules = {"ORDER *": '<sraix service="kitchen"><star/></sraix>'}
+    rules["TEACH"] = f"<learnf>{lesson}</learnf>Noted."
+    url = f"http://127.0.0.1:{kitchen.server_port}/"
+    settings = f'learning = "open"\n[services.kitchen]\nurl = "{url}"\n'
+    bot = write_bot(tmp_path / "namer", {"rules.aiml": aiml(RULES | rules), "bot.toml": settings})
+    with serving(tmp_path, bot, "--pumps", 1) as server, connect(server.url) as client:
+        chat = Conversation(client)
+        assert chat.say("Order pizza") == "Ordered."
+        history = chat.messages
+        chat.say("Hello")
+        chat.messages = [*history, user("Teach"), {"role": "assistant", "content": "Noted."}]
+        assert chat.say("Order tea") == "Ordered."
+        assert kitchen.orders == ["/?input=pizza", "/?input=tea"]
+        assert (chat.say("Secret"), server.ask("Secret")) == ("Plums.", "Pardon?")
+        assert [turn.input for turn in server.log() if turn.retold] == ["Order pizza", "Teach"]
+
+
+@pytest.mark.parametrize(
+    ("window", "options", "filler"),
+    [(11, {}, "Say a{}"), (11, {}, "Say again"), (4, {}, "Say b{}"), (3, {"user": "u"}, "Say c{}")],
+)
+def test_a_caller_that_sends_only_its_last_messages_stays_one_client(
+    server, client, window, options, filler
+):
+    before = len(server.log())
+    chat = Conversation(client, window=window, **options)
+    chat.say(f"Call me Ann{window}")
+    for n in range(28):
+        chat.say(filler.format(n))
+    assert chat.say("Who am I?") == f"You are Ann{window}."
+    turns = server.log()[before:]
+    assert (len(turns), len({turn.client for turn in turns})) == (30, 1)
+
+
+def test_a_regenerated_opening_does_not_pass_for_anothers_last_messages(client):
+    opener, ann = Conversation(client), Conversation(client)
+    ann.say("Call me Ann")
+    for text in ("Say one", "Say two"):
+        opener.say(text)
+    history = opener.messages
+    opener.say("Hello")
+    for text in ("Say one", "Say two"):
+        ann.say(text)
+    opener.messages = history
+    assert opener.say("Who am I?") == "A stranger."
+    assert ann.say("Who am I?") == "You are Ann."
+
+
+def test_one_exchange_does_not_identify_a_conversation(client):
+    ann, other = Conversation(client), Conversation(client)
+    ann.say("Call me Ann")
+    ann.say("Say something common")
+    other.messages = ann.messages[-2:]
+    assert other.say("Who am I?") == "A stranger."
+
+
+def test_conversations_that_end_alike_never_swap_memories(client):
+    choose = random.Random(1).choice
+    chats = {f"Guest{n}": Conversation(client, window=choose([5, 6, None])) for n in range(8)}
+    for name, chat in chats.items():
+        chat.say(f"Call me {name}")
+    for _ in range(150):
+        name = choose(list(chats))
+        reply = chats[name].say(choose(["Hello", "Hello", "Hello", "Who am I?"]))
+        forgotten = ["A stranger."] if chats[name].window else []
+        assert reply in ["Hi there.", f"You are {name}.", *forgotten]
+
+
+def test_a_users_conversations_are_found_by_that_name(server, client):
+    Conversation(client, user="ottoline").say("Call me Otti")
+    assert "Otti" in server.run("clients", "show", "ottoline").stdout
 
 
 def test_a_named_client_is_the_same_as_in_chat(server, client):
