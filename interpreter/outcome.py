@@ -54,5 +54,6 @@ class Outcome(msgspec.Struct):
             notes=self.notes,
             predicates=request.predicates or None,
             event=request.event,
+            retold=request.retold,
         )
         return _encode(record) + b"\n"

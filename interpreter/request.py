@@ -25,3 +25,5 @@ class TurnRequest(msgspec.Struct, gc=False):
     predicates: dict[str, str | None] | None = None
     # Raised in place of a text. No rule takes the event "", so it only sets the predicates.
     event: str | None = None
+    # Said before, and told again to rebuild a memory: it makes no calls and offers no lessons.
+    retold: bool = False

@@ -315,22 +315,17 @@ class Turn:
         fields: tuple[tuple[str, str], ...] = (),
     ) -> str | None:
         """An outside answer, or None with the reason in SERVICE_ERROR. May stop the turn."""
-        bot, answers = self.bot, self.request.answers
-        allowed = {"service": bot.functions, "bot": bot.peers}.get(kind, bot.commands)
-        is_allowed = target in allowed or (kind == "service" and target in bot.settings.services)
-        if answers is not None and is_allowed:
-            self.calls += 1
-        if answers is None or not is_allowed:
-            verb, result = "refused", Result(error="it is not among those allowed")
-        elif self.calls > bot.limits.outside_calls:
-            verb, result = (
-                "refused",
-                Result(error=f"more than {bot.limits.outside_calls} calls a turn"),
-            )
-        elif (call := Call(kind, target, words, self.calls, fields)) in answers:
-            verb, result = "failed", answers[call]
+        if refusal := self._refusal(kind, target):
+            verb, result = "refused", Result(error=refusal)
         else:
-            raise NeedsAnswer(call)
+            self.calls += 1
+            call, answers = (
+                Call(kind, target, words, self.calls, fields),
+                self.request.answers or {},
+            )
+            if call not in answers:
+                raise NeedsAnswer(call)
+            verb, result = "failed", answers[call]
         self.predicates[SERVICE_ERROR] = only_text(result.error) or None
         if result.error:
             self.note(f"{kind} {target!r:.80} {verb}: {result.error:.200}")
@@ -339,11 +334,21 @@ class Turn:
         self.update(result.predicates)
         return only_text(result.text).strip()
 
+    def _refusal(self, kind: str, target: str) -> str:
+        bot = self.bot
+        allowed = {"service": bot.functions, "bot": bot.peers}.get(kind, bot.commands)
+        is_allowed = target in allowed or (kind == "service" and target in bot.settings.services)
+        if self.request.answers is None or not is_allowed:
+            return "it is not among those allowed"
+        if self.calls >= bot.limits.outside_calls:
+            return f"more than {bot.limits.outside_calls} calls a turn"
+        return "the turn is retold" if self.request.retold else ""
+
     def learn(self, rule: LearnedRule, *, offer_to_all: bool = False) -> None:
         """Teach this client's bot at once, and perhaps offer the rule to every client."""
         self.spend(100 + len(self.learned))
         self.writes += 1
-        if offer_to_all and self.bot.settings.learning != "off":
+        if offer_to_all and self.bot.settings.learning != "off" and not self.request.retold:
             origin = (self.bot.name, self.client, self.record.turns, self.now, rule)
             lesson = blake2b(repr(origin).encode(), digest_size=6).hexdigest()
             rule = msgspec.structs.replace(rule, lesson=lesson)

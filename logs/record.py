@@ -28,3 +28,5 @@ class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     predicates: dict[str, str | None] | None = None
     # Raised by a program, in place of an input. Empty if it only set predicates.
     event: str | None = None
+    # Told again from a caller's history, to rebuild a memory. No visitor saw this reply.
+    retold: bool = False

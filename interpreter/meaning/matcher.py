@@ -7,10 +7,11 @@ good as one regression over all the examples, and there is nothing to train agai
 import math
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ...knowledge.sources.problems import Problem
 from ...normalize.words import UNSPACED
@@ -36,6 +37,8 @@ _CALIBRATION_EXAMPLES = 400
 _PRIOR_ENTRIES = 5
 _TOO_ALIKE = 0.9
 _SPACE_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+# The matrices are small, so more threads would only spin, and triple the CPU time of a turn.
+_one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
 
 class Ranked(NamedTuple):
@@ -67,13 +70,15 @@ class Matcher:
         self._entries = np.array([example.entry for example in examples])
         self._firsts = {each.entry: each for each in reversed(examples) if each.typed}
         # The score at which confidence is one half.
-        self.bar = self._calibrate() if bar is None else bar
+        with _one_thread():
+            self.bar = self._calibrate() if bar is None else bar
 
     def judge(self, text: str) -> Verdict:
         """`text` is in the form that `matchable` gives."""
         text = self._typos.mend(text)
         vector = embed(self.encoder, text) if self.encoder else None
-        ranked = self._rank(self._likeness(text, vector))
+        with _one_thread():
+            ranked = self._rank(self._likeness(text, vector))
         best = ranked[0]
         if best.example.entry <= ASIDE:
             return Verdict([], best.example.entry == ASIDE and best.likeness >= 2 * _LEAST_LIKENESS)

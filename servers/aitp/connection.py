@@ -310,6 +310,7 @@ class Connection(asyncio.Protocol):
         else:
             text = request.text or ""
             job = Job(0, client, ip, request.bot, text, request.request, request.trace)
+            job.retold = request.retold
             if not is_driven or not (fault := _drive(job, request)):
                 self._submit(job, self._answered, request.id)
                 return

@@ -42,6 +42,7 @@ class Backend:
         request_id: str = "",
         trace: bool = False,
         driving: Request | None = None,
+        retold: bool = False,
     ) -> Answer:
         if len(bot) > NAME_LENGTH or len(request_id) > NAME_LENGTH:
             raise bad_request(f"a bot's name or request id is at most {NAME_LENGTH} characters")
@@ -54,6 +55,7 @@ class Backend:
         )
         if driving is not None:
             turn.event, turn.predicates, turn.read = driving.event, driving.predicates, driving.read
+        turn.retold = retold
         return await self._exchange(turn)
 
     async def check(self) -> None:

@@ -34,6 +34,7 @@ class Job(msgspec.Struct, array_like=True, omit_defaults=True):
     predicates: dict[str, str | None] | None = None
     event: str | None = None
     read: list[str] | None = None
+    retold: bool = False
 
 
 encode = msgspec.json.Encoder().encode

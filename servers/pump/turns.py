@@ -8,7 +8,7 @@ from time import perf_counter
 import msgspec
 
 from ...interpreter.outcome import Outcome
-from ...interpreter.outside import Call, NeedsAnswer, Result
+from ...interpreter.outside import Answers, Call, NeedsAnswer, Result
 from ...interpreter.reply import Reply
 from ...interpreter.request import TurnRequest
 from ...knowledge.clients.loaded import LoadedRecord, Receipt
@@ -104,19 +104,9 @@ class TurnRunner:
         progress: Progress | None = job.progress
         clock = time.time()
         now, answers = (progress.now, progress.answers) if progress else (clock, {})
-        host = self._hosts.name_of(job.ip) if self._hosts else ""
-        request = TurnRequest(
-            job.text,
-            job.client,
-            now=now,
-            ip=job.ip,
-            host=host,
-            sentences=job.sentences,
-            answers=answers,
-            trace=job.trace,
-            predicates=job.predicates,
-            event=job.event,
-        )
+        request = _request(job, now, answers)
+        if self._hosts:
+            request.host = self._hosts.name_of(job.ip)
         started = perf_counter()
         try:
             outcome = engine.run(loaded.record, request)
@@ -164,10 +154,24 @@ class TurnRunner:
             notes = ["logged on a retry after a crash, so its rules are not known"]
             sentences = job.sentences or []
             outcome = Outcome(reply, None, receipt.turn, sentences, rules=[], notes=notes)
-            request = TurnRequest(job.text, job.client, now=receipt.time, ip=job.ip)
-            request.predicates, request.event = job.predicates, job.event
+            request = _request(job, receipt.time)
             batch.log(outcome.log_line(job.bot, request, 0), receipt.time, reply.fallback)
         return answer
+
+
+def _request(job: Job, now: float, answers: Answers | None = None) -> TurnRequest:
+    return TurnRequest(
+        job.text,
+        job.client,
+        now=now,
+        ip=job.ip,
+        sentences=job.sentences,
+        answers=answers,
+        trace=job.trace,
+        predicates=job.predicates,
+        event=job.event,
+        retold=job.retold,
+    )
 
 
 def _answer_of(reply: Reply) -> Answer:
