@@ -24,12 +24,14 @@ from .verdicts import Candidate, Verdict
 _MODEL_SHARE = 0.8
 _NEIGHBOURS = 64
 _RIDGE = 0.5
-# Confidence is one half at each of these: a score that this share of the bot's own questions stay
-# under when their entry is left out; a runner-up this close; and the nearest example this alike.
+# The bar is a score that this share of the bot's own questions stay under with their entry left out.
 _QUANTILE = 0.6
-_CLOSE_RUNNER_UP = 0.85
+# Confidence is one half at each of these: a lead of this much of the bar, over this share of the
+# runner-up's score; a runner-up this close; and the nearest example this alike.
+_LEAD, _RUNNER_UP_SHARE = 0.8, 0.4
+_CLOSE_RUNNER_UP = 0.95
 _LEAST_LIKENESS = 0.3
-# How far below those an entry is still offered, and how far behind the best.
+# An entry is still offered at this much of the bar, this alike, and this share of the best score.
 _OFFERED_SCORE, _OFFERED_LIKENESS, _OFFERED_SHARE = 0.65, 0.25, 0.3
 _MOST_OFFERED = 3
 _CALIBRATION_EXAMPLES = 400
@@ -69,7 +71,6 @@ class Matcher:
         self.encoder = encoder
         self._entries = np.array([example.entry for example in examples])
         self._firsts = {each.entry: each for each in reversed(examples) if each.typed}
-        # The score at which confidence is one half.
         with _one_thread():
             self.bar = self._calibrate() if bar is None else bar
 
@@ -115,7 +116,7 @@ class Matcher:
     def _candidate(self, ranked: Ranked, rival_score: float) -> Candidate:
         """The weakest of three kinds of evidence decides."""
         margin = min(
-            ranked.score / self.bar,
+            (ranked.score - _RUNNER_UP_SHARE * rival_score) / (_LEAD * self.bar),
             _CLOSE_RUNNER_UP * ranked.score / max(rival_score, 1e-6),
             ranked.likeness / _LEAST_LIKENESS,
         )
@@ -143,10 +144,10 @@ class Matcher:
             near.tolist(), votes.tolist(), likeness[near].tolist(), strict=True
         ):
             example = self.examples[at]
-            score, nearest, alike = ranked.get(example.entry, (0.0, example, alike))
-            ranked[example.entry] = Ranked(
-                score + vote, nearest if nearest.typed else example, alike
-            )
+            # Asides have nothing in common, so their votes do not add up.
+            key = -1 - at if example.entry == ASIDE else example.entry
+            score, nearest, alike = ranked.get(key, (0.0, example, alike))
+            ranked[key] = Ranked(score + vote, nearest if nearest.typed else example, alike)
         return sorted(ranked.values(), key=lambda each: -each.score)
 
     def _calibrate(self) -> float:
