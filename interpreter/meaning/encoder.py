@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ...knowledge.english.small_words import SMALL_WORDS
+
 Vectors = NDArray[np.float32]
 
 # The first that a model has is used.
@@ -18,6 +20,8 @@ _MODEL_FILES = (
     "model.onnx",
 )
 _TOKENIZER_FILE = "tokenizer.json"
+# So that two questions are not alike merely for starting with "do you have".
+_SMALL_WORD_WEIGHT = 0.5
 _MOST_TOKENS = 64
 # Enough for that many tokens, so that a long text costs no more than a short one.
 _MOST_CHARACTERS = 1000
@@ -36,7 +40,8 @@ class Encoder:
 
         with model.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        digest.update(tokenizer.read_bytes())
+        # This code decides the vectors too.
+        digest.update(tokenizer.read_bytes() + Path(__file__).read_bytes())
         self.fingerprint = digest.hexdigest()[:12]
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
         options = onnxruntime.SessionOptions()
@@ -45,6 +50,8 @@ class Encoder:
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
+        small = (self._tokens(word.lower(), with_ends=False) for word in SMALL_WORDS)
+        self._weights = {ids[0]: _SMALL_WORD_WEIGHT for ids in small if len(ids) == 1}
         self.dimensions = len(self.encode("test"))
 
     def encode(self, text: str) -> Vectors:
@@ -53,7 +60,8 @@ class Encoder:
         row = np.array([ids[:-1][: _MOST_TOKENS - 1] + ids[-1:]], np.int64)
         given = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": row * 0}
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
-        vector: Vectors = output.mean(axis=0) if output.ndim == 2 else output
+        weights = np.array([self._weights.get(token, 1) for token in row[0].tolist()], np.float32)
+        vector: Vectors = np.einsum("t,td", weights, output) if output.ndim == 2 else output
         return vector / (np.linalg.norm(vector) or 1)
 
     def knows(self, word: str) -> bool:

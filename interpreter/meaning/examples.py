@@ -15,13 +15,20 @@ from .verdicts import matchable
 
 Run = Callable[[ClientRecord, TurnRequest], Outcome]
 
-# Two entries that are never answers.
-OUT_OF_SCOPE, ASIDE = 0, 1
+# Three entries that are never answers.
+OPENER, OUT_OF_SCOPE, ASIDE = -1, 0, 1
 # What people put around a question.
 _ASIDES = (
     "hello, hi there, hey, good morning, good afternoon, good evening, how are you, thanks, "
     "thank you very much, cheers, please, excuse me, sorry to bother you, i have a question, "
     "can you help me, what should i do, is that possible, ok, yes, no, great, goodbye"
+).split(", ")
+# How questions on any subject begin. These take the votes that only such words would earn, so that
+# "do you have a toilet" is not answered by "do you have wifi".
+_OPENERS = (
+    "do you have, do you have a, is there a, do you, can you, can i, where can i, where is the, "
+    "how do i, how can i, how much is, how long, what is the, what is your, when is the, "
+    "when do you, are you, i need a, i want to, who is, why is"
 ).split(", ")
 # With fewer wordings than this, the words of an entry's answer are needed as evidence too.
 _ENOUGH_WORDINGS = 3
@@ -75,6 +82,7 @@ def gather_examples(bot: BotContext, run: Run) -> list[Example]:
 
     evidence = [Example(OUT_OF_SCOPE, text) for text in bot.brain.part("out of scope")]
     evidence += [Example(ASIDE, text) for text in _ASIDES]
+    evidence += [Example(OPENER, text) for text in _OPENERS]
     for group in entries.values():
         answer = answers[group[0].entry]
         if (

@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 from ...knowledge.sources.problems import Problem
 from ...normalize.words import UNSPACED
 from .encoder import Encoder, Vectors
-from .examples import ASIDE, Example
+from .examples import ASIDE, OPENER, Example
 from .spelling import Spelling, TypoMender
 from .verdicts import Candidate, Verdict
 
@@ -24,7 +24,7 @@ from .verdicts import Candidate, Verdict
 _MODEL_SHARE = 0.8
 _NEIGHBOURS = 64
 _RIDGE = 0.5
-# The bar is a score that this share of the bot's own questions stay under with their entry left out.
+# The bar is a score that this share of the bot's questions stay under with their entry left out.
 _QUANTILE = 0.6
 # Confidence is one half at each of these: a lead of this much of the bar, over this share of the
 # runner-up's score; a runner-up this close; and the nearest example this alike.
@@ -144,6 +144,8 @@ class Matcher:
             near.tolist(), votes.tolist(), likeness[near].tolist(), strict=True
         ):
             example = self.examples[at]
+            if example.entry == OPENER:
+                continue
             # Asides have nothing in common, so their votes do not add up.
             key = -1 - at if example.entry == ASIDE else example.entry
             score, nearest, alike = ranked.get(key, (0.0, example, alike))

@@ -118,7 +118,8 @@ class TypoMender:
             return word
         if self._is_word and self._is_word(word[:_LONGEST_WORD]):
             return word
-        slips = 1 if len(word) < _TWO_SLIPS else 2
+        # With no dictionary, two slips would turn "passport" into "password".
+        slips = 2 if self._is_word and len(word) >= _TWO_SLIPS else 1
         known = self._by_initial.get(word[0], [])
         found = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=slips)
         return found[0] if found else word

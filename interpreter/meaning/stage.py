@@ -1,5 +1,6 @@
 """Meaning's part in a turn: after the specific rules, and before the catch-alls."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 # Each text costs milliseconds, so a long message or a chain of reductions gets only this many.
 _TEXTS_PER_TURN = 8
 _QUESTION_MARKS = frozenset("?？؟")
+_SECOND_QUESTION = re.compile(
+    r" and (?:also )?(?=(?:what|when|where|who|why|how|which|do|does|is|are|can)\b)", re.IGNORECASE
+)
 _VERDICTS = "meaning verdicts"
 # Stands in the trace and the log for "Did you mean…".
 DID_YOU_MEAN = Rule(0, "meaning", "(meaning)", 0, "(did you mean)", "*", "*", True, "(meaning):0")
@@ -49,10 +53,9 @@ class MeaningStage:
             sentence = turn.start_sentence(at)
             answer = self._answer_specific(turn, sentence)
             if answer is None:
-                self._judge(turn, [*whole, *sentences[at:]])
-                if best := self._verdict(turn, sentence).sure(self._settings.threshold):
-                    answer = "" if best.entry in entries else self._fire(turn, sentence)
-                    entries.add(best.entry)
+                clauses = _clauses(turn, sentence)
+                self._judge(turn, [*whole, *sentences[at:], *clauses])
+                answer = self._answer_if_sure(turn, sentence, clauses, entries)
             if answer is None:
                 unanswered.append(at)
             else:
@@ -86,6 +89,19 @@ class MeaningStage:
                 turn.undo(checkpoint)
                 return None
         return answer
+
+    def _answer_if_sure(
+        self, turn: Turn, sentence: Sentence, clauses: list[Sentence], answered: set[int]
+    ) -> str | None:
+        """Each entry is answered once. A sentence whose clauses are all clear gets them all."""
+        for parts in (clauses, [sentence]):
+            found = [self._verdict(turn, part).sure(self._settings.threshold) for part in parts]
+            by_entry = {best.entry: part for best, part in zip(found, parts, strict=True) if best}
+            if parts and len(by_entry) == len(parts):
+                answers = [self._fire(turn, by_entry[n]) for n in by_entry if n not in answered]
+                answered.update(by_entry)
+                return None if None in answers else " ".join(filter(None, answers))
+        return None
 
     def _answer_reduction(self, turn: Turn, sentence: Sentence) -> str | None:
         self._judge(turn, [sentence])
@@ -137,6 +153,12 @@ class MeaningStage:
         else:
             verdicts = [self._matcher().judge(text) for text in texts]
         known.update(zip(texts, verdicts, strict=True))
+
+
+def _clauses(turn: Turn, sentence: Sentence) -> list[Sentence]:
+    parts = _SECOND_QUESTION.split(sentence.text, 2)
+    is_split = len(parts) > 1 and all(" " in part.strip() for part in parts)
+    return [turn.bot.normalizer.phrase(part) for part in parts] if is_split else []
 
 
 def _is_question(sentence: Sentence) -> bool:
