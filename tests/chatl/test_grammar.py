@@ -1,8 +1,8 @@
 import pytest
 
 from dinah.interpreter.languages.chatl.grammar import Grammar
-from dinah.interpreter.languages.chatl.numerals import read_number
 from dinah.knowledge.english import lexicon
+from dinah.knowledge.english.numerals import read_number
 from dinah.normalize import Normalizer
 from dinah.normalize.spelling import spelled
 

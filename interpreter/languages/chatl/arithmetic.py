@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from .numerals import DIGITS, read_number
+from ....knowledge.english.numerals import DIGITS, read_number
 
 Spend = Callable[[int], None]
 

@@ -6,12 +6,12 @@ A set of places is an int: bit i stands for word i, or for the boundary just bef
 from collections.abc import Iterator
 from functools import cached_property
 
+from ....knowledge.english.numerals import is_numeral, read_number
 from ....normalize import Sentence
 from ....normalize.spelling import word_spans
 from ...turn import Turn
 from .grammar import Grammar
 from .nodes import HAS_NUMBER
-from .numerals import is_numeral, read_number
 from .topics import Library, Member, Word
 
 # For each length in words, the places where a phrase of that length starts.

@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ....knowledge.english.lexicon import Entry, look_up
+from ....knowledge.english.numerals import is_numeral
 from ....knowledge.english.wordnet import WordNet, find_wordnet
 from ...brain.compiled import Brain
 from .nodes import Node
-from .numerals import is_numeral
 
 SCHEMA = """
 CREATE TABLE chatl_topics (name TEXT PRIMARY KEY, body BLOB);

@@ -25,8 +25,8 @@ _SCALES = (
     ("HUNDRED", 100),
     ("DOZEN", 12),
 )
-_SCALE_WORDS = frozenset(word for word, _ in _SCALES)
-_NUMBER_WORDS = _SCALE_WORDS.union(_SMALL, _TENS)
+SCALE_WORDS = frozenset(word for word, _ in _SCALES)
+NUMBER_WORDS = SCALE_WORDS.union(_SMALL, _TENS)
 DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
 _EXACT = Context(prec=200)
 
@@ -34,13 +34,13 @@ Found = tuple[Decimal, int]
 
 
 def is_numeral(word: str) -> bool:
-    return word in _NUMBER_WORDS or (not word.isalpha() and bool(DIGITS.fullmatch(word)))
+    return word in NUMBER_WORDS or (not word.isalpha() and bool(DIGITS.fullmatch(word)))
 
 
 def read_number(words: Sequence[str], start: int) -> tuple[str, int] | None:
     """The longest number that starts at a word: in digits, and where it ends."""
     word, following = words[start], _at(words, start + 1)
-    if not (is_numeral(word) or (word == "A" and following in _SCALE_WORDS)):
+    if not (is_numeral(word) or (word == "A" and following in SCALE_WORDS)):
         return None
     found = _scaled(words, start, 0)
     if found is None:
