@@ -54,6 +54,7 @@ class Engine(BotContext):
 
             self.meaning = stage.MeaningStage(self, self.stages, self.matcher)
         self._reads_whole_input = len(responders) == 1 and responders[0].reads_whole_input
+        self._interceptors = [r.intercept for r in responders if _overrides(r, "intercept")]
         self._finishers = [r.finish for r in responders if _overrides(r, "finish")]
         frames = 1000 + self.limits.recursion_depth * _FRAMES_PER_REDUCTION
         sys.setrecursionlimit(max(sys.getrecursionlimit(), frames))
@@ -130,6 +131,7 @@ class Engine(BotContext):
         except (OutOfBudget, RecursionError) as error:
             turn.notes.append(turn.describe_runaway(error))
             del turn.fired[RUNAWAY_RULES_KEPT:]
+            turn.form_events = ()
             text = only_text(self.settings.safe_reply)
             reply = Reply(text, True, [text], (turn.trace or [])[:RUNAWAY_RULES_KEPT])
             if request.predicates:
@@ -140,7 +142,15 @@ class Engine(BotContext):
         spent = self.limits.steps - turn.steps
         number = record.turns + 1
         return Outcome(
-            reply, change, number, sentences, turn.fired, turn.notes, spent, turn.deepest
+            reply,
+            change,
+            number,
+            sentences,
+            turn.fired,
+            turn.notes,
+            spent,
+            turn.deepest,
+            turn.form_events,
         )
 
     def mismatch(self, rule: Rule, record: ClientRecord, text: str) -> str | None:
@@ -162,6 +172,9 @@ class Engine(BotContext):
                 if (answer := responder.answer_event(turn, event.lower())) is not None:
                     return [turn.settle(answer)]
             return []
+        for intercept in self._interceptors:
+            if (answer := intercept(turn)) is not None:
+                return [turn.settle(answer)] + [""] * (count - 1)
         if count > 1 and (answer := turn.answer_message(turn.text)) is not None:
             return [turn.settle(answer)] + [""] * (count - 1)
         if self.meaning is not None:

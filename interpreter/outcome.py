@@ -3,7 +3,7 @@
 import msgspec
 
 from ..knowledge.clients.records import Change, LearnedRule
-from ..logs.record import FORMAT_VERSION, DialogRecord
+from ..logs.record import FORMAT_VERSION, DialogRecord, FormEvent
 from ..normalize import Sentence
 from .reply import Reply
 from .request import TurnRequest
@@ -24,6 +24,7 @@ class Outcome(msgspec.Struct):
     notes: list[str]
     steps: int = 0
     depth: int = 0
+    form_events: tuple[FormEvent, ...] = ()
 
     @property
     def normalized(self) -> list[str]:
@@ -55,5 +56,6 @@ class Outcome(msgspec.Struct):
             predicates=request.predicates or None,
             event=request.event,
             retold=request.retold,
+            forms=self.form_events,
         )
         return _encode(record) + b"\n"

@@ -12,6 +12,7 @@ from zlib import crc32
 import msgspec
 
 from ..knowledge.clients.records import ClientRecord, LearnedRule, merge_learned
+from ..logs.record import FormEvent
 from ..normalize import Sentence
 from ..normalize.words import UNSPACED, only_text, tidy
 from .context import BotContext
@@ -74,6 +75,7 @@ class Turn:
     has_taken_message: bool = False
     confidence: float | None = None
     suggestions: tuple[str, ...] = ()
+    form_events: tuple[FormEvent, ...] = ()
     # Which of `sentences` is being answered.
     position: int = 0
     depth: int = 0
@@ -382,11 +384,13 @@ class Turn:
     def checkpoint(self) -> tuple[Any, ...]:
         """For `undo`, when a rule may turn out not to have matched."""
         self.spend(2 + (len(self.predicates) + len(self.state)) // 16)
-        lengths = len(self.actions), len(self.fired)
-        return self.predicates.copy(), self.state.copy(), self.learned, self.fallback, *lengths
+        rest = self.learned, self.fallback, self.form_events, len(self.actions), len(self.fired)
+        return self.predicates.copy(), self.state.copy(), *rest
 
     def undo(self, checkpoint: tuple[Any, ...]) -> None:
-        predicates, state, self.learned, self.fallback, actions, fired = checkpoint
+        predicates, state, self.learned, self.fallback, self.form_events, actions, fired = (
+            checkpoint
+        )
         self.predicates, self.state = predicates.copy(), state.copy()
         del self.actions[actions:], self.fired[fired:]
         if self.trace is not None:

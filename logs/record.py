@@ -1,8 +1,23 @@
 """One line of the dialog log."""
 
+from typing import Literal
+
 import msgspec
 
 FORMAT_VERSION = 1
+
+
+FormEventKind = Literal["started", "asked", "finished", "cancelled", "lapsed"]
+
+
+class FormEvent(msgspec.Struct, omit_defaults=True):
+    form: str
+    kind: FormEventKind
+    # What the form was waiting for, and is now: a slot, "(confirm)", "(change)" or "(service)".
+    after: str = ""
+    asked: str = ""
+    # What a finished form collected.
+    values: dict[str, str] = {}
 
 
 class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -30,3 +45,4 @@ class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     event: str | None = None
     # Told again from a caller's history, to rebuild a memory. No visitor saw this reply.
     retold: bool = False
+    forms: tuple[FormEvent, ...] = ()

@@ -29,6 +29,10 @@ class Responder:
     # Alone in a bot, it is given the whole input as typed, as one sentence.
     reads_whole_input = False
 
+    def intercept(self, turn: Turn) -> str | None:
+        """Offered the client's whole input before any rule is, whatever the languages' order."""
+        return None
+
     def answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
         return None
 

@@ -63,7 +63,11 @@ def gather_examples(bot: BotContext, run: Run) -> list[Example]:
                 continue
             said, targets[text] = outcome.change.exchange[1], _target(outcome)
             effect = outcome.reply.text, *outcome.change.predicates.items(), *outcome.notes
-            if len(outcome.rules) == 1 or outcome.rules[0].language == "faq":
+            if outcome.form_events and outcome.rules[0].language != "faq":
+                # A form's first question says nothing of its subject, and may be another's too.
+                effect, said = outcome.form_events[0].form, ""
+                targets[text] = f"form {effect}"
+            if len(outcome.rules) == 1 or outcome.rules[0].language in ("faq", "forms"):
                 wordings.setdefault(targets[text], _readable(typed))
         group = entries.setdefault(effect, [])
         number = group[0].entry if group else ASIDE + len(entries)
