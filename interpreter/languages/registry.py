@@ -9,7 +9,7 @@ from pathlib import Path
 from .language import Language
 
 # In the order in which they are offered a sentence, unless a bot sets another.
-_BUILT_IN = ("faq", "chatl", "aiml", "classic", "eliza")
+_BUILT_IN = ("forms", "faq", "chatl", "aiml", "classic", "eliza")
 # A namespace package, because reading entry points would slow every start.
 _PLUGINS = "dinah_languages"
 

@@ -1,0 +1,1 @@
+"""Finding what a message says: its values, the slots that they are for, and what it asks."""
