@@ -3,7 +3,7 @@
 import re
 import string
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any, Final, Literal, TypeVar
@@ -284,14 +284,19 @@ class Turn:
         finally:
             del self.pending[key]
 
-    def call_service(self, name: str, text: str) -> str | None:
-        """As `ask`. What the service stores becomes predicates."""
+    def call_service(self, name: str, text: str, own: Collection[str] = ()) -> str | None:
+        """As `ask`. What the service stores becomes predicates.
+
+        The names in `own` stand for predicates, even one such as "message".
+        """
         if name in self.bot.functions:
             fields = self.all_predicates()
         else:
             service, fields = self.bot.settings.services.get(name), {}
             for placeholder in service.placeholders() if service else []:
-                if (value := self._placeholder(placeholder, text)) is not None:
+                is_own = placeholder in own
+                value = self.get(placeholder) if is_own else self._placeholder(placeholder, text)
+                if value is not None:
                     fields[placeholder] = value
         self.spend(len(fields))
         return self.ask("service", name, (text,), tuple(fields.items()))

@@ -19,7 +19,7 @@ from ...knowledge.sources.problems import did_you_mean
 from ...knowledge.sources.settings import SETTINGS_FILE, BotSettings, read_settings
 from ..languages.registry import languages, plugin_code
 from .builder import BrainBuilder
-from .compiled import Brain
+from .checksum import is_sealed, seal
 
 _COMPILER_ROOMS = ("normalize", "knowledge", "interpreter")
 # Of one bot. More than one, so that a comparison with an older version stays cached.
@@ -36,7 +36,7 @@ def compile_bot(spec: BotSpec, overlay: Mapping[str, bytes] | None = None) -> Pa
     family = hashlib.sha256(os.fsencode(files.location)).hexdigest()[:12]
     name = f"{family}-{_fingerprint(files, claims)}.brain"
     folder = cache_folder()
-    if not _is_sound(folder / name):
+    if not is_sealed(folder / name):
         folder = writable_cache_folder()
         _compile(files, claims, folder / name)
         _prune(folder, family)
@@ -96,14 +96,6 @@ def _compiler_fingerprint() -> bytes:
     for path in (*own, *plugin_code()):
         digest.update(path.read_bytes())
     return digest.digest()
-
-
-def _is_sound(path: Path) -> bool:
-    try:
-        Brain(path).close()
-    except BotError:
-        return False
-    return True
 
 
 def writable_cache_folder() -> Path:
@@ -168,6 +160,7 @@ def _compile(files: BotFiles, claims: Claims, target: Path) -> None:
                 for name in order:
                     languages()[name].compile(claims[name], builder)
                 builder.finish(order, target.stem)
+            seal(draft)
             draft.replace(target)
     except (OSError, sqlite3.OperationalError) as error:
         raise BotError(f"cannot write the compiled bot to {target.parent}: {error}") from error

@@ -13,4 +13,4 @@ When is the shop open?,{HOURS}
 When is the cafe open?,{CAFE}
 """
 # It could mean either of the last two.
-AMBIGUOUS = "cafe or shop hours"
+AMBIGUOUS = "open?"

@@ -179,7 +179,7 @@ class Progress:
         is_new = not self.turn.request.retold
         if self.form.service and is_new:
             lines = "\n".join(f"{name}: {value}" for name, value in filled.items())
-            answer = self.turn.call_service(self.form.service, lines)
+            answer = self.turn.call_service(self.form.service, lines, own=filled)
         if answer is None:
             self.remarks.append(self._prompt(self.form.failed))
             return self.ask(SERVICE)
