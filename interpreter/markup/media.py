@@ -2,12 +2,17 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from .elements import EDGE, Content, Element, text_of
 
 MEDIA = frozenset("button reply link image video card carousel delay split list olist".split())
 MEDIA_PARTS = frozenset("text postback url title subtitle item".split())
+LISTS = ("media:list", "media:olist")
+# Marks text inside an address that the author did not write, and that must not change its shape.
+VALUE = "value"
 
 _LONGEST_DELAY = 30.0
 _SCHEME = re.compile(r"([^/?#]*):")
@@ -24,21 +29,23 @@ def safe_url(url: str) -> str:
 
 
 def read_media(element: Element) -> Media | None:
-    """None for a part, such as `<text>`, that stands outside any media."""
+    """None for a list, and for a part, such as `<text>`, that stands outside any media."""
     kind = element.name.removeprefix("media:")
-    if kind not in MEDIA:
+    if kind not in MEDIA or element.name in LISTS:
         return None
-    loose = text_of([child for child in element.children if not _is_media(child)])
+    loose = [child for child in element.children if not _is_media(child)]
+    urls = element.named("media:url")
+    written = _address(urls[0].children) if urls else element.attributes.get("url", "")
     media: Media = {"type": kind}
     if kind in ("button", "reply", "link"):
-        url, postback = safe_url(_part(element, "url")), _part(element, "postback")
-        media["text"] = text = _part(element, "text") or loose or postback or url
+        url, postback = safe_url(written), _part(element, "postback")
+        media["text"] = text = _part(element, "text") or text_of(loose) or postback or url
         if kind == "link" or (kind == "button" and url):
-            media["url"] = url or ("" if _part(element, "url") else safe_url(loose))
+            media["url"] = url if written else safe_url(_address(loose))
         else:
             media["postback"] = postback or text
     elif kind in ("image", "video"):
-        media["url"] = safe_url(_part(element, "url") or element.attributes.get("src") or loose)
+        media["url"] = safe_url(written or element.attributes.get("src") or _address(loose))
     elif kind == "card":
         images = _all(element, "image")
         media["image"] = images[0]["url"] if images else safe_url(_part(element, "image"))
@@ -47,9 +54,7 @@ def read_media(element: Element) -> Media | None:
     elif kind == "carousel":
         media["cards"] = _all(element, "card")
     elif kind == "delay":
-        media["seconds"] = _seconds(_part(element, "seconds") or loose)
-    elif kind != "split":
-        media["items"] = [_item(item) for item in element.named("media:item")]
+        media["seconds"] = _seconds(_part(element, "seconds") or text_of(loose))
     return media
 
 
@@ -66,29 +71,36 @@ def read_actions(content: Content) -> list[dict[str, Any]]:
 
 def spell_out(element: Element) -> str | None:
     """What a client who sees only text gets in place of the media."""
+    if element.name in LISTS:
+        return _spell_list(element, spell_out)
     media = read_media(element)
     return None if media is None else _spell(media)
 
 
 def leave_out(element: Element) -> str | None:
     """Lists are part of what the bot said. Buttons and pictures are not."""
+    if element.name in LISTS:
+        return _spell_list(element, leave_out)
     media = read_media(element)
-    if media is None or "items" in media:
-        return spell_out(element)
+    if media is None:
+        return None
     return str(media["text"]) if media["type"] == "link" else " "
+
+
+def _spell_list(element: Element, spell_media: Callable[[Element], str | None]) -> str:
+    lines = [
+        ("- " if element.name == "media:list" else f"{n}. ") + text_of(item.children, spell_media)
+        for n, item in enumerate(element.named("media:item"), 1)
+    ]
+    return EDGE + EDGE.join(lines) + EDGE
 
 
 def _spell(media: Media) -> str:
     kind = media["type"]
     if kind == "card":
-        lines = [media["title"], media["subtitle"], _spell_all(media["buttons"])]
+        lines = [media["title"], media["subtitle"], "".join(map(_spell, media["buttons"]))]
     elif kind == "carousel":
         lines = [_spell(card) for card in media["cards"]]
-    elif "items" in media:
-        lines = [
-            ("- " if kind == "list" else f"{n}. ") + item["text"] + _spell_all(item["media"])
-            for n, item in enumerate(media["items"], 1)
-        ]
     elif "text" in media:
         url = media.get("url")
         label = f"{media['text']} ({url})" if url and url != media["text"] else media["text"]
@@ -98,32 +110,30 @@ def _spell(media: Media) -> str:
     return EDGE + EDGE.join(lines) + EDGE
 
 
-def _spell_all(media: list[Media]) -> str:
-    return "".join(map(_spell, media))
-
-
 def _is_media(child: Element | str) -> bool:
     return isinstance(child, Element) and child.name.startswith("media:")
 
 
 def _part(element: Element, name: str) -> str:
     parts = element.named(f"media:{name}")
-    return text_of(parts[0].children) if parts else element.attributes.get(name, "")
+    return text_of(parts[0].children, spell_out) if parts else element.attributes.get(name, "")
 
 
 def _all(element: Element, kind: str) -> list[Media]:
     return list(filter(None, map(read_media, element.named(f"media:{kind}"))))
 
 
-def _item(item: Element) -> Media:
-    media: list[Media] = []
-
-    def take(element: Element) -> str | None:
-        found = read_media(element)
-        media.extend(filter(None, [found]))
-        return " " if found else None
-
-    return {"text": text_of(item.children, take), "media": media}
+def _address(content: Content) -> str:
+    """Values are percent-encoded, except one that opens the address, and so is an address."""
+    pieces: Content = []
+    start = ""
+    for child in content:
+        if start and isinstance(child, Element) and child.name == VALUE:
+            kept = "@+" if start.lower().startswith(("mailto:", "tel:")) else ""
+            child = quote(text_of(child.children), safe=kept, errors="replace")
+        pieces.append(child)
+        start = start or text_of([child])
+    return text_of(pieces)
 
 
 def _seconds(text: str) -> float:

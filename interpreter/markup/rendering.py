@@ -5,7 +5,7 @@ from html import escape
 
 from ..reply import Reply
 from .elements import Content, Element, parse, text_of
-from .media import Media, leave_out, read_actions, read_media, safe_url, spell_out
+from .media import LISTS, Media, leave_out, read_actions, read_media, safe_url, spell_out
 from .tags import ALLOWED_HTML, HIDDEN_HTML, RESTORE_SPACE, VOID_HTML, collapse, has_markup
 
 _WORDS = re.compile(r".*", re.DOTALL)
@@ -20,6 +20,7 @@ _ATTRIBUTES = {
     "th": {"colspan": _NUMBER, "rowspan": _NUMBER},
 }
 _URL_ATTRIBUTE = {"a": "href", "img": "src"}
+_TEXT_THEN_MEDIA = re.compile(r'[^<]*(?:<span data-media="\d+"></span> ?)*')
 
 
 def render_reply(reply: Reply) -> str:
@@ -55,7 +56,7 @@ def _html(content: Content, media: list[Media]) -> str:
             pieces.append(escape(child).replace("\n", "<br>"))
             continue
         family, _, name = child.name.partition(":")
-        if family == "media" and (found := read_media(child)):
+        if family == "media" and (found := _media(child)):
             pieces.append(f'<span data-media="{len(media)}"></span>')
             media.append(found)
         elif family == "html" and name in ALLOWED_HTML:
@@ -65,6 +66,27 @@ def _html(content: Content, media: list[Media]) -> str:
         elif family != "oob" and name not in HIDDEN_HTML:
             pieces.append(_html(child.children, media))
     return "".join(pieces)
+
+
+def _media(element: Element) -> Media | None:
+    if element.name not in LISTS:
+        return read_media(element)
+    items = [_item(item) for item in element.named("media:item")]
+    return {"type": element.name.removeprefix("media:"), "items": items}
+
+
+def _item(element: Element) -> Media:
+    """Like a reply, it has `html` if its text and then its media would not show it as written."""
+    media: list[Media] = []
+    html = collapse(_html(element.children, media)).translate(RESTORE_SPACE)
+    item: Media = {"text": text_of(element.children, _words_in_item), "media": media}
+    if not _TEXT_THEN_MEDIA.fullmatch(html) or any(each["type"] == "link" for each in media):
+        item["html"] = html
+    return item
+
+
+def _words_in_item(element: Element) -> str | None:
+    return " " if element.name in LISTS else leave_out(element)
 
 
 def _attributes(name: str, element: Element) -> str:

@@ -86,6 +86,46 @@ def test_rich_media(tmp_path, template, media, text):
     assert (reply.media, reply.text, reply.html) == ([media], text, '<span data-media="0"></span>')
 
 
+GUIDE = {"type": "link", "text": "the guide", "url": "/g"}
+GUIDE_XML = "<link><text>the guide</text><url>/g</url></link>"
+PLACE = '<span data-media="0"></span>'
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "item"),
+    [
+        (
+            f"Read {GUIDE_XML} first",
+            "- Read the guide (/g) first",
+            {"text": "Read the guide first", "media": [GUIDE], "html": f"Read {PLACE} first"},
+        ),
+        (
+            f"{BUTTON_XML} or no",
+            "- [Yes] or no",
+            {"text": "or no", "media": [BUTTON], "html": f"{PLACE} or no"},
+        ),
+        (
+            '<b>a</b> &lt; <a href="/b">b</a>',
+            "- a < b",
+            {"text": "a < b", "media": [], "html": f'<b>a</b> &lt; <a href="/b" {LINK}>b</a>'},
+        ),
+    ],
+)
+def test_an_item_is_as_it_was_written(tmp_path, content, text, item):
+    reply = reply_to(tmp_path, f"<list><item>{content}</item></list>")
+    assert (reply.text, reply.media[0]["items"]) == (text, [item])
+
+
+def test_lists_nest_deeply(tmp_path):
+    reply = reply_to(tmp_path, "<list><item>a" * 19 + "</item></list>" * 19)
+    assert reply.text == "\n".join(["- a"] * 19)
+
+
+def test_a_link_in_a_cards_text_is_spelled_out(tmp_path):
+    reply = reply_to(tmp_path, f"<card><subtitle>See {GUIDE_XML}.</subtitle></card>")
+    assert reply.media[0]["subtitle"] == "See the guide (/g)."
+
+
 def test_buttons_are_no_part_of_the_that(tmp_path):
     rules = [category("ASK", f"Tea? {BUTTON_XML}"), category("SAY YES", "Poured", that="TEA")]
     assert talk(load(tmp_path, rules), "ask", "say yes") == ["Tea? [Yes]", "Poured"]
