@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from ...knowledge.errors import BotError
 from ...knowledge.sources.files import BotFiles, BotSpec, Source, read_bot
+from ...knowledge.sources.picture import Picture, read_picture
 from ...knowledge.sources.problems import did_you_mean
 from ...knowledge.sources.settings import SETTINGS_FILE, BotSettings, read_settings
 from ..languages.registry import languages, plugin_code
@@ -32,13 +33,13 @@ Claims = dict[str, list[Source]]
 def compile_bot(spec: BotSpec, overlay: Mapping[str, bytes] | None = None) -> Path:
     """The brain of a bot as its sources are now, with `overlay` laid over them."""
     files = bot_files(spec, overlay)
-    claims = _claims(files)
+    claims, picture = _claims(files), read_picture(files)
     family = hashlib.sha256(os.fsencode(files.location)).hexdigest()[:12]
-    name = f"{family}-{_fingerprint(files, claims)}.brain"
+    name = f"{family}-{_fingerprint(files, claims, picture)}.brain"
     folder = cache_folder()
     if not _is_sound(folder / name):
         folder = writable_cache_folder()
-        _compile(files, claims, folder / name)
+        _compile(files, claims, picture, folder / name)
         _prune(folder, family)
     return folder / name
 
@@ -78,8 +79,8 @@ def _claims(files: BotFiles) -> Claims:
     return {name: sources for name, sources in claims.items() if sources}
 
 
-def _fingerprint(files: BotFiles, claims: Claims) -> str:
-    digest = hashlib.sha256(_compiler_fingerprint() + files.name.encode())
+def _fingerprint(files: BotFiles, claims: Claims, picture: Picture) -> str:
+    digest = hashlib.sha256(_compiler_fingerprint() + files.name.encode() + repr(picture).encode())
     for name, data in files.sources:
         digest.update(f"\0{name}\0{len(data)}\0".encode())
         digest.update(data)
@@ -149,7 +150,7 @@ def _language_order(settings: BotSettings) -> list[str]:
     return list(dict.fromkeys([*listed, *known]))
 
 
-def _compile(files: BotFiles, claims: Claims, target: Path) -> None:
+def _compile(files: BotFiles, claims: Claims, picture: Picture, target: Path) -> None:
     settings = _settings(files)
     order = [name for name in _language_order(settings) if name in claims]
     if settings.meaning.enabled is None:
@@ -167,6 +168,8 @@ def _compile(files: BotFiles, claims: Claims, target: Path) -> None:
             with closing(builder):
                 for name in order:
                     languages()[name].compile(claims[name], builder)
+                builder.put("picture", picture.address)
+                builder.problems += filter(None, [picture.problem])
                 builder.finish(order, target.stem)
             draft.replace(target)
     except (OSError, sqlite3.OperationalError) as error:

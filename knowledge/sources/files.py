@@ -93,6 +93,21 @@ def read_bot(
     return BotFiles(_printable(name) or "bot", location, sources)
 
 
+def read_file(location: Path, name: str) -> bytes | None:
+    """One more file of a bot's folder or zip, of any kind. None if the bot has no such file."""
+    inside = PurePosixPath(name.replace("\\", "/"))
+    try:
+        if not location.is_dir():
+            return _read_zip(location, inside.name.lower().__eq__).get(str(inside))
+        path = (location / inside).resolve()
+        if not (path.is_relative_to(location.resolve()) and path.is_file()):
+            return None
+        _check_size(location, path.stat().st_size)
+        return path.read_bytes()
+    except (OSError, RuntimeError, ValueError):  # Also a circle of links, and a null in the name.
+        return None
+
+
 def _printable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
