@@ -18,6 +18,16 @@ from .settings import HttpSettings
 
 # Without JavaScript, the exchanges shown so far travel in a hidden field of at most this size.
 HISTORY_BYTES = 16 * 1024
+_HISTORY_TURNS = 50
+# What a visitor reads, by status. A refusal's own message is for whoever runs or calls the server.
+_PROBLEMS = {
+    401: "This chat needs a password.",
+    404: "There is no chat at this address.",
+    413: "That message is too long. Please shorten it.",
+    429: "That was a lot of messages at once. Please wait a moment.",
+    503: "The chat is busy. Please try again shortly.",
+    500: "Something went wrong.",
+}
 
 Exchange = tuple[str, str]
 
@@ -42,6 +52,8 @@ async def page(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
             history.append((text, answer.reply or ""))
         except Refusal as error:
             draft, refusal = text, error
+    kept = _latest(history)
+    was_cut = bool(text_field(fields, "cut"))
     response = _render(
         "page.html",
         backend.settings,
@@ -50,14 +62,16 @@ async def page(backend: Backend, request: web.BaseRequest, caller: Caller) -> Re
         bots=await backend.bots(),
         history=history,
         draft=draft,
-        problem=refusal.message if refusal else "",
+        cut=was_cut,
+        problem=_for_visitor(refusal) if refusal else "",
         hidden={
             "bot": bot.name,
             "token": token,
             "client": text_field(fields, "client"),
             # A reload sends the form again, which must not take a second turn.
             "request": (refusal and text_field(fields, "request")) or secrets.token_urlsafe(12),
-            "history": _write_history(history),
+            "history": msgspec.json.encode(kept).decode(),
+            "cut": "yes" if was_cut or kept != history else "",
         },
     )
     if refusal:
@@ -79,25 +93,35 @@ def page_error(request: web.BaseRequest, refusal: Refusal) -> Response:
         refusal.headers["WWW-Authenticate"] = 'Basic realm="Dinah: the API key is the password"'
     if "text/html" not in request.headers.get("Accept", ""):
         return plain_error(request, refusal)
-    return _render("error.html", None, refusal.status, problem=refusal.message)
+    return _render("error.html", None, refusal.status, problem=_for_visitor(refusal))
+
+
+def _for_visitor(refusal: Refusal) -> str:
+    return _PROBLEMS.get(refusal.status, _PROBLEMS[500])
 
 
 def _chat_context(backend: Backend, caller: Caller, bot: BotInfo) -> dict[str, Any]:
     offered = caller.sees_rules(backend.settings)
-    return {"bot": bot, "rules_offered": offered, "rules_on": offered and caller.loopback}
+    return {
+        "bot": bot,
+        "problems": _PROBLEMS,
+        "rules_offered": offered,
+        "rules_on": offered and caller.loopback,
+    }
 
 
 def _read_history(fields: Fields) -> list[Exchange]:
+    encoded = text_field(fields, "history") or "[]"
     try:
-        return msgspec.json.decode(text_field(fields, "history") or "[]", type=list[Exchange])[-50:]
+        return msgspec.json.decode(encoded, type=list[Exchange])[-_HISTORY_TURNS:]
     except msgspec.DecodeError:
         raise bad_request("the field 'history' is damaged") from None
 
 
-def _write_history(history: list[Exchange]) -> str:
-    while len(encoded := msgspec.json.encode(history)) > HISTORY_BYTES:
+def _latest(history: list[Exchange]) -> list[Exchange]:
+    while len(history) > _HISTORY_TURNS or len(msgspec.json.encode(history)) > HISTORY_BYTES:
         history = history[1:]
-    return encoded.decode()
+    return history
 
 
 @cache

@@ -50,7 +50,7 @@ class Bots:
 
 
 def _describe(bot: Engine) -> BotInfo:
-    public = bot.settings.public
+    public, page = bot.settings.public, bot.settings.page
     events = {START_EVENT} & bot.brain.part("events") | {name.lower() for name in public.events}
     return BotInfo(
         bot.name,
@@ -59,4 +59,8 @@ def _describe(bot: Engine) -> BotInfo:
         bot.settings.limits.input_bytes,
         events=sorted(events),
         predicates=public.predicates,
+        title=page.title,
+        colour=page.colour,
+        picture=bot.brain.part("picture", ""),
+        eye=not (page.title or page.picture or "faq" in bot.brain.languages),
     )

@@ -81,3 +81,9 @@ class BotInfo(msgspec.Struct):
     # What a visitor's browser may raise, and set and read.
     events: list[str] = []
     predicates: list[str] = []
+    title: str = ""
+    colour: str = ""
+    # An address; a file's is a data: address.
+    picture: str = ""
+    # Whether the chat page shows the robot eye.
+    eye: bool = True

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import browser, page  # noqa: F401
-from support.chat import converse, last_reply, send
+from support.chat import bubbles, converse, double_click, last_reply, send
+from support.front import BOT, Front, ScriptedNode
 
 # ruff: noqa: F811
 
@@ -85,6 +86,115 @@ def test_a_message_that_is_too_long_is_kept_for_editing(server, page):
     send(page, "é" * 5000)
     expect(page.get_by_role("alert")).to_contain_text("too long")
     expect(page.get_by_role("textbox")).to_have_value("é" * 5000)
+    page.get_by_role("textbox").fill("é")
+    expect(page.locator(".problem")).to_be_empty()
+
+
+def test_unsent_text_outlasts_a_reload(server, page):
+    page.goto(server.url)
+    box = page.get_by_role("textbox")
+    box.fill("Hello")
+    page.reload()
+    expect(box).to_have_value("Hello")
+    page.get_by_role("button", name="Send").dblclick()
+    expect(bubbles(page)).to_have_text(["Hello", "Hi there."])
+    page.reload()
+    expect(bubbles(page)).to_have_count(2)
+    expect(box).to_have_value("")
+
+
+def test_a_retried_message_keeps_its_place(server, page):
+    page.goto(server.url)
+    page.route("**/chat", lambda route: route.abort(), times=2)
+    send(page, "Say A")
+    send(page, "Say B")
+    retry = page.get_by_role("button", name="Try again")
+    expect(retry).to_have_count(2)
+    double_click(retry.first)
+    expect(bubbles(page)).to_have_text(["Say A", "A", "Say B"])
+    page.reload()
+    expect(bubbles(page)).to_have_text(["Say A", "A", "Say B"])
+    expect(retry).to_have_count(1)
+
+
+def test_a_second_tab_keeps_up(server, page):
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto(server.url)
+    page.route("**/chat", lambda route: route.abort(), times=1)
+    send(page, "Call me Ann")
+    other.get_by_role("button", name="Try again").click()
+    converse(other, "Who am I?", "You are Ann.")
+    expect(bubbles(page)).to_have_text(["Call me Ann", "Hello, Ann.", "Who am I?", "You are Ann."])
+    expect(page.locator(".failed")).to_have_count(0)
+    other.get_by_role("button", name="New conversation").click()
+    expect(bubbles(page)).to_have_count(0)
+    converse(page, "Who am I?", "A stranger.")
+
+
+def test_a_new_conversation_is_no_erasure_and_can_be_undone(server, page):
+    page.goto(server.url)
+    converse(page, "Call me Ann", "Hello, Ann.")
+    restart = page.get_by_role("button", name="New conversation")
+    restart.click()
+    restart.click()
+    note = page.get_by_text("not erased")
+    expect(note).to_be_visible()
+    page.get_by_role("button", name="Undo").click()
+    expect(note).to_be_hidden()
+    converse(page, "Who am I?", "You are Ann.")
+    expect(page.locator(".turn")).to_have_count(2)
+    restart.click()
+    converse(page, "Who am I?", "A stranger.")
+    expect(note).to_be_hidden()
+
+
+def test_it_says_when_the_first_turns_are_gone(server, page):
+    turns = [{"request": f"{n}", "label": "a", "answer": {"reply": "b"}} for n in range(100)]
+    stored = json.dumps({"version": 1, "token": "t" * 32, "turns": turns, "switches": {}})
+    note = page.get_by_text("Earlier messages are not shown")
+    page.goto(server.url)
+    page.evaluate("item => localStorage.setItem(...item)", [f"dinah {server.url}/ namer", stored])
+    page.reload()
+    converse(page, "Hello", "Hi there.")
+    expect(note).to_be_hidden()
+    page.reload()
+    expect(note).to_be_visible()
+
+
+def test_it_says_so_without_javascript_too(server, browser):
+    with browser.new_context(java_script_enabled=False) as context:
+        tab = context.new_page()
+        tab.goto(server.url)
+        for letter in "abc":
+            expect(tab.get_by_text("Earlier messages are not shown")).to_be_hidden()
+            converse(tab, f"Say {letter * 5000}", letter * 5000)
+        expect(tab.get_by_text("Earlier messages are not shown")).to_be_visible()
+
+
+def test_visitors_read_nothing_that_is_meant_for_operators(page):
+    failure = {"error": {"code": "internal", "message": "see the log"}}
+    with ScriptedNode(lambda frame: failure) as node:
+        with Front(node.address) as front:
+            page.goto(front.url)
+            send(page, "Hello")
+            expect(page.locator(".failed")).to_have_text("Something went wrong. Try again")
+            page.goto(f"{front.url}/?bot=nobody")
+            expect(page.locator("p").first).to_have_text("There is no chat at this address.")
+        with Front(node.address, api_keys={"secret": "shop"}) as front:
+            refused = front.visitor.get("/", {"Accept": "text/html"}).text
+            assert "needs a password" in refused and "Bearer" not in refused
+
+
+@pytest.mark.parametrize(("width", "height"), [(320, 560), (640, 320), (360, 300)])
+def test_the_header_leaves_a_phone_to_the_conversation(page, width, height):
+    with ScriptedNode() as node, Front(node.address) as front:
+        node.bots = [BOT | {"name": f"b{n}", "title": "A very long title " * 4} for n in range(9)]
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto(front.url)
+        converse(page, "Hello", "Hello")
+        assert page.locator(".scroller").bounding_box()["y"] < height / 4
+        expect(page.get_by_role("button", name="Send")).to_be_in_viewport(ratio=1)
 
 
 def test_it_works_without_javascript(server, browser):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from support.bots import aiml, write_bot
 from support.browser import browser, page  # noqa: F401
-from support.chat import converse, last_reply, send, write_namer
+from support.chat import bubbles, converse, double_click, last_reply, send, write_namer
 from support.front import BOT, Front, ScriptedNode
 from support.server import serving
 
@@ -24,6 +24,10 @@ RULES = {
     "<olist><item>first</item><item>second</item></olist><video>clip.mp4</video>",
     "HTML": '<b onclick="alert(1)" style="color: red">Bold</b><script>alert(1)</script> '
     '<a href="javascript:alert(1)">link</a>',
+    "STEPS": "<list><item>Read <link><text>the guide</text><url>/g</url></link> before you "
+    '<b>pour</b> <a href="/t">tea</a></item></list>',
+    "ORDER *": "Ordered. <button><text>Order</text><postback>ORDER <star/></postback></button>",
+    "WAIT": "Wait.<delay>30</delay>" * 3 + "Done.",
     "ECHO *": "<i>Got</i> <star/>",
 }
 
@@ -62,7 +66,62 @@ def test_links_lists_and_video(server, page):
         link = last_reply(page).get_by_role("link", name=name)
         expect(link).to_have_attribute("href", f"https://example.org/{name.lower()}")
     expect(last_reply(page).locator("ol li")).to_have_text(["first", "second"])
-    expect(last_reply(page).locator("video")).to_have_attribute("src", "clip.mp4")
+    expect(last_reply(page).locator("video")).to_have_attribute("src", f"{server.url}/clip.mp4")
+
+
+def test_an_item_shows_as_it_was_written(server, page):
+    page.goto(server.url)
+    converse(page, "Steps", "Read the guide before you pour tea")
+    expect(last_reply(page).locator("li > :is(a, b)")).to_have_text(["the guide", "pour", "tea"])
+
+
+def test_two_taps_place_one_order(server, page):
+    page.goto(server.url)
+    converse(page, "Order scones", "Ordered. Order")
+    order = page.get_by_role("button", name="Order").last
+    double_click(order)
+    converse(page, "Echo that", "Got that")
+    assert [record.input for record in server.log()].count("ORDER scones") == 1
+    order.click()
+    expect(page.locator(".turn")).to_have_count(4)
+
+
+def test_a_button_pressed_again_while_the_server_is_slow_is_one_order(server, page):
+    page.goto(server.url)
+    converse(page, "Order buns", "Ordered. Order")
+    held = []
+    page.route("**/chat", lambda route: held.append(route), times=1)
+    for _ in range(2):
+        page.get_by_role("button", name="Order").click()
+    held[0].continue_()
+    converse(page, "Echo that", "Got that")
+    assert [record.input for record in server.log()].count("ORDER buns") == 1
+
+
+def test_a_delay_holds_up_neither_the_next_message_nor_the_next_conversation(server, page):
+    page.goto(server.url)
+    converse(page, "Wait", "Wait.")
+    converse(page, "Echo on", "Got on")
+    expect(page.get_by_text("Done.")).to_be_visible()
+    converse(page, "Wait", "Wait.")
+    page.get_by_role("button", name="New conversation").click()
+    expect(page.locator(".typing")).to_be_hidden()
+    converse(page, "Echo anew", "Got anew")
+    expect(bubbles(page)).to_have_text(["Welcome <in>.", "Echo anew", "Got anew"])
+
+
+def test_suggestions_stand_below_their_question(page):
+    wordings = ["Hours?", "How do I renew a book that someone else has asked for in the meantime?"]
+    media = [{"type": "button", "text": text, "postback": text} for text in wordings]
+    html = 'Did you mean…<span data-media="0"></span><span data-media="1"></span>'
+    answer = {"reply": "Did you mean…", "html": html, "media": media}
+    with ScriptedNode(lambda frame: answer) as node, Front(node.address) as front:
+        page.set_viewport_size({"width": 320, "height": 560})
+        page.goto(front.url)
+        send(page, "Renew")
+        first, second = (page.get_by_role("button", name=text).bounding_box() for text in wordings)
+        assert first["x"] == second["x"] and second["x"] + second["width"] < 320
+        assert first["y"] > last_reply(page).bounding_box()["y"] + first["height"] / 2
 
 
 def test_only_an_authors_safe_html_is_markup(server, page):

@@ -5,6 +5,11 @@
 Playwright's plain API runs an event loop of its own, so keep async tests in other modules.
 """
 
+import functools
+import http.server
+import threading
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -40,3 +45,15 @@ def page(browser):
     yield tab
     context.close()
     assert faults == []
+
+
+@contextmanager
+def site(folder):
+    """The address of a web site that serves this folder."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -34,3 +34,33 @@ def converse(page, text, reply):
     send(page, text)
     expect(page.locator(".turn").last.locator(".visitor .bubble")).to_have_text(text)
     expect(last_reply(page)).to_have_text(reply)
+
+
+def bubbles(page):
+    return page.locator(".bubble:visible")
+
+
+def double_click(button):
+    """Two clicks 120 ms apart, on whatever has its label by then. The page times them itself."""
+    button.evaluate(
+        """async (button) => {
+            const root = button.getRootNode();
+            button.click();
+            await new Promise((done) => setTimeout(done, 120));
+            const buttons = [...root.querySelectorAll("button")];
+            buttons.findLast((each) => each.textContent === button.textContent)?.click();
+        }"""
+    )
+
+
+def write_site(folder, server, name="index", attributes=""):
+    (folder / f"{name}.html").write_text(
+        '<!doctype html><meta name="viewport" content="width=device-width">'
+        "<style>* { font-size: 40px; color: red }</style>"
+        f'<script src="{server.url}/widget.js" {attributes} async></script>'
+        "<button class=launcher>The site's own</button>"
+    )
+
+
+def launcher(page):
+    return page.get_by_role("button", name="Chat", exact=True)

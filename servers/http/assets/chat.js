@@ -1,45 +1,62 @@
 // Brings the markup of templates/chat.html to life, on the chat page and in the widget alike.
 
-import { element, pause, server } from "./dom.js";
-import { Eye } from "./eye.js";
-import { drawReply } from "./media.js";
+import { Connection } from "./connection.js";
+import { storedText } from "./dom.js";
 import { Memory, randomId } from "./memory.js";
-import { drawRules } from "./rules.js";
-
-const ATTEMPTS = 3;
-const PATIENCE_MS = 45_000;
+import { Transcript } from "./transcript.js";
 
 export class Chat {
   #root;
-  #bot;
   #memory;
-  #eye;
-  #log;
+  #connection;
+  #transcript;
   #input;
-  // Turns go one at a time, so that they reach the bot in the order they were typed.
-  #queue = Promise.resolve();
+  #draft;
+  #problems;
+  // What this tab is doing for the conversation on show. Another conversation gets another.
+  #session;
+  // The conversation that "Undo" brings back. It is not stored, for the sake of shared computers.
+  #previous;
 
-  constructor(root) {
+  constructor(root, predicates = {}) {
+    const { bot, problems } = root.dataset;
     this.#root = root;
-    this.#bot = root.dataset.bot;
-    this.#memory = new Memory(this.#bot);
-    this.#eye = new Eye(this.#find(".eye"));
-    this.#input = this.#find("[name=input]");
-
-    this.#log = this.#find(".log");
-    this.#restore();
+    this.#problems = JSON.parse(problems);
+    this.#memory = new Memory(bot, () => this.#catchUp());
+    this.#connection = new Connection({ bot, trace: Boolean(this.#find("[name=rules]")) });
+    this.setPredicates(predicates);
+    this.#transcript = new Transcript(root, {
+      choose: (text, label) => this.#choose(text, label),
+      retry: (turn) => this.#retry(turn),
+      speak: (text) => this.#isOn("voice") && speechSynthesis.speak(new SpeechSynthesisUtterance(text)),
+    });
+    this.#setUpComposer();
     this.#setUpSwitch("rules", (on) => root.classList.toggle("with-rules", on));
     if ("speechSynthesis" in window) this.#setUpSwitch("voice", (on) => on || speechSynthesis.cancel());
     Object.assign(this.#find(".restart"), { hidden: false, onclick: () => this.#restart() });
-    this.#find("form").onsubmit = (event) => {
-      event.preventDefault();
-      if (this.#say(this.#input.value.trim())) this.#input.value = "";
-      this.focus();
-    };
+    this.#find(".restarted button").onclick = () => this.#switchTo(this.#previous);
+    this.#find("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+    this.#memory.stopWaiting();
+    addEventListener("pagehide", () => this.#session.sending.size && this.#memory.stopWaiting());
+    this.#catchUp();
+    this.#greet();
+    root.classList.add("ready");
   }
 
   focus() {
     this.#input.focus();
+  }
+
+  setPredicates(values) {
+    this.#connection.setPredicates(values);
+  }
+
+  // Resolves to the answer, or to nothing if the visitor has left the conversation.
+  async raise(event) {
+    const outcome = await this.#send({ request: randomId(), event });
+    if (outcome instanceof Error) throw outcome;
+    return outcome;
   }
 
   #find(selector) {
@@ -48,6 +65,22 @@ export class Chat {
 
   #isOn(name) {
     return Boolean(this.#find(`[name=${name}]`)?.checked);
+  }
+
+  #setUpComposer() {
+    this.#input = this.#find("[name=input]");
+    this.#draft = storedText("sessionStorage", `${this.#root.dataset.bot} draft`);
+    this.#input.value ||= this.#draft.get();
+    this.#input.required = false;
+    this.#input.oninput = () => {
+      this.#draft.set(this.#input.value);
+      this.#find(".problem").textContent = "";
+    };
+    this.#find("form").onsubmit = (event) => {
+      event.preventDefault();
+      if (this.#say(this.#input.value.trim())) this.#draft.set((this.#input.value = ""));
+      this.focus();
+    };
   }
 
   #setUpSwitch(name, apply) {
@@ -62,137 +95,116 @@ export class Chat {
     if (box.checked) apply(true);
   }
 
-  #restore() {
-    // Filled before it joins the page, so that a screen reader does not announce it all again.
-    const log = this.#log.cloneNode();
-    for (const turn of this.#memory.turns) {
-      const view = this.#drawInput(turn);
-      log.append(view);
-      if (turn.answer) this.#drawAnswer(view, turn.answer, false);
-      else this.#offerRetry(view, turn, "No reply came.");
+  // Shows what is stored, which another tab may have changed.
+  #catchUp() {
+    const conversation = this.#memory.conversation;
+    if (conversation.token !== this.#session?.token) {
+      this.#session?.hurry?.abort();
+      this.#session = { token: conversation.token, queue: Promise.resolve(), sending: new Set() };
+      this.#find(".typing").hidden = true;
+      this.#offerUndo(null);
+      this.#transcript.replace(conversation);
     }
-    log.append(...this.#log.children);
-    this.#log.replaceWith(log);
-    this.#log = log;
+    for (const turn of conversation.turns) {
+      if (!this.#session.sending.has(turn.request)) this.#transcript.show(turn);
+    }
+    if (hasVisitorSpoken(conversation)) this.#offerUndo(null);
+  }
+
+  #greet() {
+    if (!this.#root.matches(".starts") || this.#memory.conversation.turns.length) return;
+    this.#send({ request: randomId(), event: "start", isGreeting: true });
   }
 
   #restart() {
-    this.#memory.restart();
-    this.#log.replaceChildren();
-    this.#eye.centre();
-    this.#find(".problem").textContent = "";
+    this.#memory.stopWaiting();
+    const current = this.#memory.conversation;
+    const previous = hasVisitorSpoken(current) ? current : this.#previous;
+    this.#switchTo({});
+    this.#offerUndo(previous);
+  }
+
+  #switchTo(conversation) {
     if (this.#isOn("voice")) speechSynthesis.cancel();
+    this.#find(".problem").textContent = "";
+    this.#memory.conversation = conversation;
+    this.#catchUp();
+    this.#greet();
     this.focus();
+  }
+
+  #offerUndo(conversation) {
+    this.#previous = conversation;
+    this.#find(".restarted").hidden = !conversation;
+  }
+
+  // A button that is pressed again while it has no reply is still one order.
+  #choose(text, label) {
+    const last = this.#memory.conversation.turns.findLast((turn) => !turn.event);
+    if (last?.text !== text || last.answer) this.#say(text, label);
+    else if (!last.waiting) this.#retry(last);
   }
 
   // `label` is what the visitor saw on a button, when that is not what it sends.
   #say(text, label = text) {
     const tooLong = new Blob([text]).size > Number(this.#root.dataset.inputBytes);
-    this.#find(".problem").textContent = tooLong ? "That message is too long. Please shorten it." : "";
+    this.#find(".problem").textContent = tooLong ? this.#problems[413] : "";
     if (!text || tooLong) return false;
-    const turn = { request: randomId(), text, label };
-    const view = this.#drawInput(turn);
-    this.#memory.keep(turn);
-    this.#log.append(view);
-    this.#scrollToEnd();
-    this.#enqueue(view, turn);
+    this.#send({ request: randomId(), text, label });
+    this.#offerUndo(null);
     return true;
   }
 
-  #enqueue(view, turn) {
-    const typing = this.#find(".typing");
-    this.#queue = this.#queue.then(async () => {
-      // A view leaves the page when the visitor starts a new conversation.
-      if (!view.isConnected) return;
-      typing.hidden = false;
-      try {
-        const answer = await this.#fetchAnswer(turn);
-        if (!view.isConnected) return;
-        this.#memory.keep({ ...turn, answer });
-        const detail = { bot: this.#bot, input: turn.text, ...answer };
-        this.#root.dispatchEvent(new CustomEvent("dinah:reply", { detail, bubbles: true, composed: true }));
-        await this.#drawAnswer(view, answer, true);
-      } catch (error) {
-        this.#offerRetry(view, turn, error.message);
-      } finally {
-        typing.hidden = true;
-      }
+  #retry({ request, text, label }) {
+    this.focus();
+    this.#send({ request, text, label }, true);
+  }
+
+  // Turns go one at a time, so that they reach the bot in the order they were typed.
+  #send(turn, isRetry = false) {
+    this.#catchUp();
+    const session = this.#session;
+    this.#memory.keep({ ...turn, waiting: true });
+    this.#transcript.show({ ...turn, waiting: true });
+    if (!turn.event) this.#transcript.reveal(turn);
+    this.#find(".typing").hidden = false;
+    session.sending.add(turn.request);
+    // A new turn does not wait out the delays of the reply before it.
+    session.hurry?.abort();
+    const { signal } = (session.hurry = new AbortController());
+    session.queue = session.queue.then(async () => {
+      const outcome = await this.#exchange(session, turn, isRetry, signal);
+      session.sending.delete(turn.request);
+      this.#find(".typing").hidden = !this.#session.sending.size;
+      return outcome;
     });
+    return session.queue;
   }
 
-  // The request id makes every retry safe: the bot takes the turn once.
-  async #fetchAnswer(turn) {
-    const body = JSON.stringify({
-      input: turn.text,
-      bot: this.#bot,
-      token: this.#memory.token,
-      request: turn.request,
-      trace: Boolean(this.#find("[name=rules]")),
-    });
-    for (let attempt = 1; ; attempt++) {
-      const response = await fetch(new URL("chat", server), {
-        method: "POST",
-        headers: { "Content-Type": "application/json" },
-        body,
-        signal: AbortSignal.timeout(PATIENCE_MS),
-      }).catch(() => null);
-      const answer = await response?.json().catch(() => null);
-      if (response?.ok && answer) return answer;
-      if (response?.status !== 503 || attempt === ATTEMPTS) {
-        throw new Error(`No reply: ${answer?.error?.message ?? "the server cannot be reached"}.`);
-      }
-      await pause(1);
+  // Gives the answer or the error.
+  async #exchange(session, turn, isRetry, hurry) {
+    if (session !== this.#session) return;
+    const outcome = await this.#connection.send(turn, session.token, isRetry).catch((error) => error);
+    this.#catchUp();
+    if (session !== this.#session) return;
+    const answer = outcome instanceof Error ? null : outcome;
+    const done = { ...turn, waiting: false, ...(answer ? { answer } : { problem: this.#explain(outcome) }) };
+    // A site's silent events must not crowd the conversation out of storage.
+    if (turn.event && !turn.isGreeting && !answer?.reply && !answer?.html) this.#memory.drop(turn);
+    else this.#memory.keep(done);
+    if (answer) {
+      const detail = { bot: this.#root.dataset.bot, input: turn.text, event: turn.event, ...answer };
+      this.#root.dispatchEvent(new CustomEvent("dinah:reply", { detail, bubbles: true, composed: true }));
     }
+    await this.#transcript.show(done, hurry);
+    return outcome;
   }
 
-  #message(side, speaker, ...content) {
-    const name = element("span", { className: "unseen" }, `${speaker}: `);
-    return element("div", { className: `message ${side}` }, name, ...content);
+  #explain({ status }) {
+    return status ? (this.#problems[status] ?? this.#problems[500]) : "No reply: the server cannot be reached.";
   }
+}
 
-  #drawInput(turn) {
-    const bubble = element("div", { className: "bubble", dir: "auto" }, turn.label);
-    return element("div", { className: "turn" }, this.#message("visitor", "You", bubble));
-  }
-
-  async #drawAnswer(view, answer, live) {
-    this.#eye.follow(answer.actions);
-    const parts = drawReply(answer, (text, label) => this.#say(text, label));
-    for (const { bubble, delay } of parts) {
-      if (live && delay) await pause(delay);
-      view.append(this.#message("bot", this.#bot, bubble));
-      if (live && view.isConnected && this.#isOn("voice")) {
-        speechSynthesis.speak(new SpeechSynthesisUtterance(bubble.innerText));
-      }
-    }
-    if (!parts.length) {
-      view.append(this.#message("bot", this.#bot, element("div", { className: "bubble silent" }, "(says nothing)")));
-    }
-    view.append(drawRules(answer) ?? "");
-    if (live && view.isConnected) this.#reveal(view);
-  }
-
-  #offerRetry(view, turn, reason) {
-    const retry = element("button", { type: "button" }, "Try again");
-    const notice = element("p", { className: "failed" }, `${reason} `, retry);
-    retry.onclick = () => {
-      notice.remove();
-      this.focus();
-      this.#enqueue(view, turn);
-    };
-    view.append(notice);
-  }
-
-  // The scroller is reversed, so it rests at its end by itself, with or without this script.
-  #scrollToEnd() {
-    this.#find(".scroller").scrollTop = 0;
-  }
-
-  // A long reply, or a long trace, is read from its start.
-  #reveal(view) {
-    const scroller = this.#find(".scroller");
-    this.#scrollToEnd();
-    const above = scroller.getBoundingClientRect().top - view.getBoundingClientRect().top;
-    if (above > 0) scroller.scrollTop = -above;
-  }
+function hasVisitorSpoken({ turns }) {
+  return turns.some((turn) => !turn.event);
 }

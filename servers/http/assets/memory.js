@@ -1,4 +1,5 @@
 // What the browser keeps for one bot: the visitor's token, the conversation and the switches.
+// A turn has a `request` id, and `text` and `label` or an `event`. Later it has an `answer` or a `problem`.
 
 import { server } from "./dom.js";
 
@@ -15,37 +16,49 @@ export class Memory {
   #state = { version: VERSION, token: randomId(), turns: [], switches: {} };
   #stored = true;
 
-  constructor(bot) {
+  // `onChange` is called when another tab may have written.
+  constructor(bot, onChange) {
     this.#key = `dinah ${server} ${bot}`;
     this.#load();
+    addEventListener("storage", ({ key }) => key === this.#key && onChange());
+    addEventListener("pageshow", ({ persisted }) => persisted && onChange());
   }
 
-  get token() {
+  // `cut` says that its first turns are gone.
+  get conversation() {
     this.#load();
-    return this.#state.token;
+    const { token, turns, cut = false } = this.#state;
+    return { token, turns, cut };
   }
 
-  get turns() {
-    return this.#state.turns;
+  set conversation({ token = randomId(), turns = [], cut = false }) {
+    this.#change((state) => Object.assign(state, { token, turns, cut }));
   }
 
   get switches() {
     return this.#state.switches;
   }
 
+  // A turn that is already there keeps its place.
   keep(turn) {
     this.#change((state) => {
-      const others = state.turns.filter((each) => each.request !== turn.request);
-      state.turns = [...others, turn].slice(-KEPT_TURNS);
+      const kept = state.turns.find((each) => each.request === turn.request);
+      if (kept) Object.assign(kept, turn);
+      else state.turns.push({ ...turn });
     });
+  }
+
+  drop(turn) {
+    this.#change((state) => (state.turns = state.turns.filter((each) => each.request !== turn.request)));
+  }
+
+  // Replies that were awaited will not be seen.
+  stopWaiting() {
+    for (const turn of this.conversation.turns) if (turn.waiting) this.keep({ ...turn, waiting: false });
   }
 
   setSwitch(name, on) {
     this.#change((state) => (state.switches[name] = on));
-  }
-
-  restart() {
-    this.#change((state) => Object.assign(state, { token: randomId(), turns: [] }));
   }
 
   #load() {
@@ -69,7 +82,8 @@ export class Memory {
     for (const kept of [KEPT_TURNS, 10, 1]) {
       try {
         const turns = this.#state.turns.slice(-kept);
-        return localStorage.setItem(this.#key, JSON.stringify({ ...this.#state, turns }));
+        const cut = this.#state.cut || turns.length < this.#state.turns.length;
+        return localStorage.setItem(this.#key, JSON.stringify({ ...this.#state, turns, cut }));
       } catch {
         continue;
       }
