@@ -30,7 +30,7 @@ def test_an_owner_decides_what_stands_in_the_header(tmp_path, page):
     rules = {"rules.aiml": aiml({"HI": "Hello."})}
     bots = (
         write_bot(tmp_path / "titled", rules | {"bot.toml": f'[page]\ntitle = "{TITLE}"'}),
-        write_pictured(tmp_path / "pictured", "logo.svg", {"logo.svg": LOGO}),
+        write_pictured(tmp_path / "pictured", "logo.svg", {"logo.svg": LOGO.ljust(256 * 1024)}),
         write_pictured(tmp_path / "linked", "https://example.org/é b.png"),
         write_bot(
             tmp_path / "sheet",

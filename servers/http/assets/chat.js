@@ -172,13 +172,12 @@ export class Chat {
     // A new turn does not wait out the delays of the reply before it.
     session.hurry?.abort();
     const { signal } = (session.hurry = new AbortController());
-    session.queue = session.queue.then(async () => {
-      const outcome = await this.#exchange(session, turn, isRetry, signal);
+    const outcome = session.queue.then(() => this.#exchange(session, turn, isRetry, signal));
+    session.queue = outcome.catch(reportError).then(() => {
       session.sending.delete(turn.request);
       this.#find(".typing").hidden = !this.#session.sending.size;
-      return outcome;
     });
-    return session.queue;
+    return outcome;
   }
 
   // Gives the answer or the error.
