@@ -40,6 +40,11 @@ def served(tmp_path_factory):
         yield server.url, address
 
 
+def as_a_stranger(route):
+    """The server trusts loopback, but not what a proxy has forwarded."""
+    route.continue_(headers=route.request.headers | {"X-Forwarded-For": "203.0.113.7"})
+
+
 def events_raised(page):
     raised = []
 
@@ -79,6 +84,7 @@ def test_the_fixed_greeting_stands_in_for_an_empty_or_lost_one(served, page, bot
 
 def test_a_site_sets_predicates_and_raises_events(served, page):
     raised = events_raised(page)
+    page.route("**/chat", as_a_stranger)
     page.add_init_script("addEventListener('dinah:ready', (event) => (ready = event.target))")
     page.goto(served[1])
     launcher(page).wait_for()
@@ -96,10 +102,13 @@ def test_a_site_sets_predicates_and_raises_events(served, page):
 def test_what_is_not_public_is_refused_and_the_chat_goes_on(served, page):
     page.goto(served[1])
     launcher(page).wait_for()
-    assert page.evaluate(f"{WIDGET}.raise('private').catch((error) => error.status)") == 403
-    page.evaluate(f"{WIDGET}.setPredicates({{ admin: 'yes' }})")
+    assert "not public" in page.evaluate(f"{WIDGET}.raise('private').catch(String)")
     launcher(page).click()
-    with page.expect_console_message(lambda said: said.text.startswith("Dinah:")):
-        converse(page, "Plan", "gold")
-    expect(bubbles(page)).to_have_text(["Welcome, gold. Plan", "Plan", "gold"])
-    expect(page.locator(".failed")).to_have_count(0)
+    expect(bubbles(page)).to_have_text(["Welcome, gold. Plan"])
+    with page.expect_console_message(lambda said: '"admin" is not among' in said.text):
+        page.evaluate(f"{WIDGET}.setPredicates({{ admin: 'yes', plan: 'tin' }})")
+    with page.expect_request("**/chat") as sent:
+        converse(page, "Plan", "tin")
+    assert sent.value.post_data_json["predicates"] == {"plan": "tin"}
+    page.evaluate(f"{WIDGET}.setPredicates({{ plan: ['no', 'text'] }})")
+    converse(page, "Plan?", "tin")

@@ -49,11 +49,13 @@ export class Chat {
   }
 
   setPredicates(values) {
-    this.#connection.setPredicates(values);
+    const allowed = Object.entries(values).filter(([name]) => this.#isPublic("predicates", name));
+    this.#connection.setPredicates(Object.fromEntries(allowed));
   }
 
   // Resolves to the answer, or to nothing if the visitor has left the conversation.
   async raise(event) {
+    if (!this.#isPublic("events", event.toLowerCase())) throw new Error(`the event "${event}" is not public`);
     const outcome = await this.#send({ request: randomId(), event });
     if (outcome instanceof Error) throw outcome;
     return outcome;
@@ -61,6 +63,13 @@ export class Chat {
 
   #find(selector) {
     return this.#root.querySelector(selector);
+  }
+
+  // The server trusts loopback with any name, so a site would otherwise work only until it was deployed.
+  #isPublic(kind, name) {
+    const isListed = JSON.parse(this.#root.dataset[kind]).includes(name);
+    if (!isListed) console.error(`Dinah: "${name}" is not among the ${kind} under [public] in bot.toml`);
+    return isListed;
   }
 
   #isOn(name) {
