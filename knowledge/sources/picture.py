@@ -2,6 +2,7 @@
 
 import binascii
 import re
+import unicodedata
 from typing import NamedTuple
 
 from .encoding import decode
@@ -43,7 +44,9 @@ def read_picture(files: BotFiles) -> Picture:
         message = f"the picture {name!r} {reason}"
         return Picture(problem=Problem(found[0].name, line, "error", message, "picture"))
 
-    data = read_file(files.location, name)
+    # A Mac stores the accents of a file's name apart from their letters.
+    data = read_file(files.location, unicodedata.normalize("NFC", name))
+    data = data or read_file(files.location, unicodedata.normalize("NFD", name))
     if data is None:
         return refuse("is neither a file of this bot nor an http or https address")
     if len(data) > PICTURE_BYTES:

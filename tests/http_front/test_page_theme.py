@@ -61,16 +61,16 @@ def test_the_theme_needs_the_key_that_the_page_needs():
             assert front.visitor.get(path, {"X-API-Key": "secret"}).status == 200
 
 
-@pytest.mark.parametrize("name", ["art/Logo.svg", "./art/Logo.svg", "art\\Logo.svg"])
+@pytest.mark.parametrize("name", ["art/Café.svg", "./art/Café.svg", "art\\Café.svg"])
 def test_the_picture_is_read_from_a_folder_or_a_zip(tmp_path, name):
-    folder = write_pictured(tmp_path / "bot", name, {"art/Logo.svg": LOGO})
+    folder = write_pictured(tmp_path / "bot", name, {"art/Cafe\u0301.svg": LOGO})
     zips = [
         shutil.make_archive(tmp_path / "flat", "zip", folder),
         shutil.make_archive(tmp_path / "nested", "zip", tmp_path, "bot"),
     ]
     expected = f"data:image/svg+xml;base64,{base64.b64encode(LOGO).decode()}"
     assert [Engine.load(bot).brain.part("picture") for bot in (folder, *zips)] == [expected] * 3
-    write_bot(folder, {"art/Logo.svg": b"GIF89a"})
+    write_bot(folder, {"art/Cafe\u0301.svg": b"GIF89a"})
     assert Engine.load(folder).brain.part("picture").startswith("data:image/gif;")
 
 
