@@ -69,6 +69,12 @@ def test_start_greets_each_conversation_once(served, page):
     assert raised == ["start", "start"]
 
 
+def test_a_page_opened_with_an_input_shows_its_reply(served, page):
+    page.goto(f"{served[0]}/?input=Plan")
+    converse(page, "Plan?", "basic")
+    expect(bubbles(page)).to_have_text(["Fixed.", "Plan", "basic", "Plan?", "basic"])
+
+
 @pytest.mark.parametrize("bot", ["mute", "shop"])
 def test_the_fixed_greeting_stands_in_for_an_empty_or_lost_one(served, page, bot):
     raised = events_raised(page)

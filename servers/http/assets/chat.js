@@ -121,7 +121,7 @@ export class Chat {
   }
 
   #greet() {
-    if (!this.#root.matches(".starts") || this.#memory.conversation.turns.length) return;
+    if (!this.#root.matches(".starts") || this.#find(".turn")) return;
     this.#send({ request: randomId(), event: "start", isGreeting: true });
   }
 

@@ -10,6 +10,8 @@ export class Transcript {
   #actions;
   #eye;
   #log;
+  // The exchange that came with the page, when its address had an input.
+  #served;
   // By request id.
   #views = new Map();
 
@@ -19,6 +21,7 @@ export class Transcript {
     this.#actions = actions;
     this.#eye = this.#find(".eye") && new Eye(this.#find(".eye"));
     this.#log = this.#find(".log");
+    this.#served = [...this.#log.children];
   }
 
   replace({ turns, cut }) {
@@ -30,6 +33,7 @@ export class Transcript {
     const shown = this.#log;
     this.#log = shown.cloneNode();
     for (const turn of turns) this.show(turn);
+    this.#log.append(...this.#served.splice(0));
     shown.replaceWith(this.#log);
   }
 
