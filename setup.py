@@ -11,6 +11,9 @@ from setuptools import setup
 ROOMS = ("normalize", "knowledge", "logs", "interpreter")
 NATIVE = Path("interpreter/native")
 PACKAGE = "dinah.interpreter.native"
+IS_PURE = bool(os.environ.get("DINAH_PURE"))
+# msgspec is here for its types, which mypyc reads.
+BUILD_TOOLS = ["mypy>=2.5,<2.6", "msgspec>=0.19"]
 SCRATCH = Path("build/mypyc")
 
 
@@ -36,14 +39,14 @@ def extensions():
     for extension in found:
         extension.name = f"{PACKAGE}.{extension.name.rpartition('.')[2]}"
         extension.optional = True  # Without a compiler, installation goes on.
-    for earlier in NATIVE.glob("build_*"):
+    for earlier in [*NATIVE.glob("*.so"), *NATIVE.glob("*.pyd")]:
         earlier.unlink()
     return found
 
 
 def extensions_if_possible():
     is_building = {"bdist_wheel", "editable_wheel", "build_ext"} & set(sys.argv)
-    if not is_building or os.environ.get("DINAH_PURE"):
+    if not is_building or IS_PURE:
         return []
     try:
         return extensions()
@@ -52,4 +55,4 @@ def extensions_if_possible():
         return []
 
 
-setup(ext_modules=extensions_if_possible())
+setup(setup_requires=[] if IS_PURE else BUILD_TOOLS, ext_modules=extensions_if_possible())

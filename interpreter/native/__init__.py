@@ -64,13 +64,15 @@ class _Finder:
         return spec_from_file_location(name, binary, loader=ExtensionFileLoader(name, binary))
 
 
+def is_built() -> bool:
+    return all(_binary(module).exists() for module in (f"{build_name()}__mypyc", *COMPILED))
+
+
 def activate() -> None:
     """The native modules call one another directly, so it is all of them or none."""
     if any(_PREFIX + module in sys.modules for module in COMPILED):
         return
-    if not os.environ.get("DINAH_PURE") and all(
-        _binary(module).exists() for module in (f"{build_name()}__mypyc", *COMPILED)
-    ):
+    if not os.environ.get("DINAH_PURE") and is_built():
         sys.meta_path.insert(0, _Finder)
 
 

@@ -16,13 +16,22 @@ def marked_up_responses(answer: Answer) -> list[str]:
     """Each is well-formed XML. An answer does not say which sentence its markup belongs to."""
     oob = "".join(_oob(action) for action in answer.actions if action["type"] == "oob")
     if answer.html:
-        # Clients that find tags with a regex would show an escaped quote as it stands.
-        text = _QUOTE_OUTSIDE_TAGS.sub('"', answer.html.replace("&#x27;", "'"))
-        text = _VOID_TAG.sub(r"<\1/>", text)
-        return [_MEDIA_PLACE.sub(lambda place: _media(answer.media[int(place[1])]), text) + oob]
+        return [_html(answer.html, answer.media) + oob]
     if oob:
         return [escape(answer.reply or "") + oob]
     return [escape(text) for text in answer.responses or [answer.reply or ""]]
+
+
+def _html(html: str, media: list[dict[str, Any]]) -> str:
+    # Clients that find tags with a regex would show an escaped quote as it stands.
+    text = _VOID_TAG.sub(r"<\1/>", _QUOTE_OUTSIDE_TAGS.sub('"', html.replace("&#x27;", "'")))
+    return _MEDIA_PLACE.sub(lambda place: _media(media[int(place[1])]), text)
+
+
+def _item(item: dict[str, Any]) -> str:
+    if "html" in item:
+        return _html(item["html"], item["media"])
+    return escape(item["text"]) + _all(item["media"])
 
 
 def _media(media: dict[str, Any]) -> str:
@@ -32,7 +41,7 @@ def _media(media: dict[str, Any]) -> str:
     parts = []
     for name, value in media.items():
         if name == "items":
-            parts += [_tag("item", escape(item["text"]) + _all(item["media"])) for item in value]
+            parts += [_tag("item", _item(item)) for item in value]
         elif isinstance(value, list):
             parts.append(_all(value))
         elif isinstance(value, float):

@@ -116,6 +116,22 @@ def test_an_item_is_as_it_was_written(tmp_path, content, text, item):
     assert (reply.text, reply.media[0]["items"]) == (text, [item])
 
 
+@pytest.mark.parametrize(
+    ("address", "typed", "url"),
+    [
+        ("/s?q=<star/>&amp;n=1", "é &x=1/5%#b", "/s?q=%C3%A9%20%26x%3D1%2F5%25%23b&n=1"),
+        ("/<lowercase><star/></lowercase>", "A/B", "/a%2Fb"),
+        ("/<random><li>a/<star/></li></random>", "b/c", "/a/b%2Fc"),
+        ('<think><set name="q"><star/></set></think>/<get name="q"/>', "a&b", "/a%26b"),
+        ("<star/>", "https://example.org/a?b=c", "https://example.org/a?b=c"),
+        ("mailto:<star/>", "a+b@example.org", "mailto:a+b@example.org"),
+    ],
+)
+@pytest.mark.parametrize("form", ["<link><url>{}</url></link>", "<image>{}</image>"])
+def test_a_clients_text_is_encoded_in_an_address(tmp_path, form, address, typed, url):
+    assert reply_to(tmp_path, form.format(address), typed).media[0]["url"] == url
+
+
 def test_lists_nest_deeply(tmp_path):
     reply = reply_to(tmp_path, "<list><item>a" * 19 + "</item></list>" * 19)
     assert reply.text == "\n".join(["- a"] * 19)

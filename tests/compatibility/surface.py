@@ -56,13 +56,17 @@ def keys(document, path=""):
 
 
 def parameters(function):
-    """The required ones are a single fact, so that one more of them changes it."""
+    """Each list of arguments that is enough is one fact, so that requiring one more loses it."""
     found = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    yield "requires=" + ",".join(p.name for p in found if p.default is p.empty)
+    required = [p.name for p in found if p.default is p.empty]
+    optional = [p.name for p in found if p.default is not p.empty]
+    for more in range(len(optional) + 1):
+        yield "requires=" + ",".join(required + optional[:more])
     yield "async" if inspect.iscoroutinefunction(function) else "sync"
     for place, p in enumerate(found):
         if p.kind is not p.POSITIONAL_ONLY:
-            yield p.name if p.default is p.empty else f"{p.name}={p.default!r}"
+            yield p.name
+            yield from [] if p.default is p.empty else [f"{p.name}={p.default!r}"]
         if p.kind is not p.KEYWORD_ONLY:
             yield f"{place}:{p.name}"
 

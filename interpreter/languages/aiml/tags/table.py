@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from ....markup.media import VALUE
 from ....markup.rendering import plain
 from ....markup.tags import closing, collapse, opening
 from ....turn import reading_cost
 from ..matcher import Match
-from ..nodes import Attributes, Nodes, TagNode
+from ..nodes import Attributes, Node, Nodes, TagNode
 
 if TYPE_CHECKING:
     from ..rules import AimlRules
@@ -29,6 +30,10 @@ class Tag(NamedTuple):
 
 # Every AIML template tag.
 TAGS: dict[str, Tag] = {}
+
+_ADDRESSES = ("media:url", "media:link", "media:image", "media:video")
+# What these give inside an address is the author's to spell, slashes and all.
+_AUTHORED = ("bot", "map", "srai", "sr", "think", "loop")
 
 
 def operation(
@@ -68,7 +73,17 @@ def compile_nodes(nodes: Nodes, aiml: Aiml) -> Program:
 def marked_up(node: TagNode, aiml: Aiml) -> Program:
     """HTML, media and actions are not run: they pass into the reply."""
     given = {key: value for key, value in node[1].items() if isinstance(value, str)}
-    return compile_nodes([opening(node[0], given), *node[2], closing(node[0])], aiml)
+    children = [_as_value(child) for child in node[2]] if node[0] in _ADDRESSES else node[2]
+    return compile_nodes([opening(node[0], given), *children, closing(node[0])], aiml)
+
+
+def _as_value(node: Node) -> Node:
+    """A part of an address, marked for percent-encoding if it may hold a client's text."""
+    if isinstance(node, str) or node[0] in _AUTHORED:
+        return node
+    if node[0] in ("random", "condition", "li"):
+        return node[0], node[1], [_as_value(child) for child in node[2]]
+    return (VALUE, {}, [node]) if node[0] in TAGS else node
 
 
 def runnable(program: Program) -> Run:
