@@ -40,12 +40,28 @@ class LogEntry(msgspec.Struct, array_like=True, gc=False):
         )
 
 
+class Message(msgspec.Struct, gc=False):
+    """What anyone said in another program's log, the bot included."""
+
+    text: str
+    client: str = ""
+    # The time, as it was written.
+    stamp: str = ""
+    # A name, or a role such as "user". Empty in a log that holds only what clients said.
+    speaker: str = ""
+    # Stands in for the client when the log names none.
+    conversation: str = ""
+    # The log itself says that a bot spoke.
+    from_bot: bool = False
+
+
 @dataclass(frozen=True)
 class LogOptions:
     # Empty values are worked out from the file.
     format: str = ""
     column: str = ""
     client_column: str = ""
+    bot_speaker: tuple[str, ...] = ()
     date_order: str = ""
     encoding: str = DEFAULT_FALLBACK
     # In plain text, lines up to a blank line come from one client.
@@ -54,13 +70,20 @@ class LogOptions:
 
 @dataclass
 class LogSource:
-    """A log to read, with its options and the problems found in reading it."""
+    """A log to read, with its options and what was found in reading it."""
 
     name: str
     options: LogOptions = field(default_factory=LogOptions)
     damaged: int = 0
     damaged_lines: list[int] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    # How it was read: the format, and each choice that was made for the user.
+    format: str = ""
+    choices: list[str] = field(default_factory=list)
+    # Notices, media and events: whole, but nothing that anyone typed.
+    untyped: int = 0
+    # Those that have no name are numbered.
+    conversations: int = 0
 
     @property
     def place(self) -> str:

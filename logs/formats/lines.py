@@ -11,14 +11,13 @@ from itertools import chain
 from pathlib import Path
 
 from ...knowledge.sources.encoding import decode, wide_codec
+from ...knowledge.sources.workbooks import is_workbook
 from .entries import STANDARD_INPUT, LogError, LogSource
 
 LONGEST_LINE = 1024 * 1024
 _BLOCK = 256 * 1024
 _GZIP = b"\x1f\x8b"
 _OTHER_FILES = {
-    b"PK\x03\x04": "a zip or a workbook: unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "a workbook: save the sheet as CSV",
     b"%PDF-": "a PDF, not a log",
     b"\x89PNG": "a picture, not a log",
     b"\xff\xd8\xff": "a picture, not a log",
@@ -31,13 +30,12 @@ _OTHER_FILES = {
 _BINARY = re.compile("[\0-\x06]")
 
 
-def read_lines(source: LogSource) -> Iterator[str]:
+def read_lines(blocks: Iterator[bytes], source: LogSource) -> Iterator[str]:
     """A damaged line is noted and comes out empty, so that lines keep their numbers."""
     number = 0
-    for block in _whole_lines(_narrowed(_blocks(source))):
-        # The leading line end keeps `decode` from guessing an encoding from the first bytes.
-        text = decode(b"\n" + block.replace(b"\0", b"\1"), source.options.encoding)
-        lines = text.split("\n")[1:-1]
+    for block in _whole_lines(blocks):
+        text = decode_block(block, source)
+        lines = text.split("\n")[:-1]
         if _BINARY.search(text):
             for index, line in enumerate(lines):
                 if _BINARY.search(line):
@@ -45,6 +43,15 @@ def read_lines(source: LogSource) -> Iterator[str]:
                     lines[index] = ""
         number += len(lines)
         yield from lines
+
+
+def decode_block(block: bytes, source: LogSource) -> str:
+    # The leading line end keeps `decode` from guessing an encoding from the first bytes.
+    return decode(b"\n" + block.replace(b"\0", b"\1"), source.options.encoding)[1:]
+
+
+def read_blocks(source: LogSource) -> Iterator[bytes]:
+    return _narrowed(_blocks(source))
 
 
 def _blocks(source: LogSource) -> Iterator[bytes]:
@@ -81,7 +88,7 @@ def _narrowed(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """UTF-16 and UTF-32 as UTF-8, so that a line end is one byte."""
     first = next(blocks, b"")
     blocks = chain([first], blocks)
-    if codec := wide_codec(first):
+    if not is_workbook(first) and (codec := wide_codec(first)):
         return (text.encode() for text in codecs.iterdecode(blocks, codec, "replace"))
     return blocks
 

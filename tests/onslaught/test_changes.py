@@ -73,7 +73,8 @@ def test_exit_codes(bots, tmp_path, flags, status):
 def test_a_change_fails_and_is_still_reported(bots, tmp_path):
     log = write_log(tmp_path, ["hi"])
     done = run_dinah("onslaught", bots[0], log, "--against", bots[1], "--fail-on-change")
-    assert (done.returncode, done.stderr) == (1, "Error: the reply changed in 1 of 1 turns\n")
+    assert done.returncode == 1
+    assert done.stderr.endswith("Error: the reply changed in 1 of 1 turns\n")
     assert "- Hello." in done.stdout
     assert "+ Welcome." in done.stdout
 

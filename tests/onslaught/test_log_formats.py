@@ -79,7 +79,7 @@ def test_a_cut_gzip_keeps_its_whole_lines(read):
     assert "cut short" in read.reading.warnings()[0]
 
 
-def test_a_workbook_is_refused_by_name(read):
+def test_a_broken_workbook_is_refused(read):
     with pytest.raises(LogError, match="save the sheet as CSV"):
         read("log.xlsx", b"PK\x03\x04....")
 
@@ -190,7 +190,6 @@ def test_json_lines(read):
     [
         ('{"q": "a", "r": "b"}', "no key is named like an input: 'q', 'r'"),
         ('{"text": "a", "query": "b"}', "1 'text', 2 'query'"),
-        ('[\n{"text": "a"}\n]', "not JSON Lines"),
     ],
 )
 def test_unclear_json(read, content, message):

@@ -141,7 +141,7 @@ def test_the_terminal_report_shows_text_as_text(bot, tmp_path):
     done = run_dinah("onslaught", bot, write_log(tmp_path, ["hi", "[bold]x[/] \x1b[2J :smile:"]))
     assert "Fallbacks: 1 (50.0%)" in done.stdout
     assert "[bold]x[/] \ufffd[2J :smile:" in done.stdout
-    assert done.stderr == ""
+    assert "> [bold]x[/] \ufffd[2J :smile:" in done.stderr
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

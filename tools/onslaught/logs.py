@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
+
+import click
 
 from ...logs.dialog import DialogReader, read_dialog
 from ...logs.formats import LogEntry, LogError, LogOptions, LogSource, read_log
+from ..options.common import printable
+
+_INPUTS_SHOWN = 3
+_CHARACTERS_SHOWN = 70
 
 
 @dataclass
@@ -32,12 +39,25 @@ class Logs:
                     raise LogError(f"{name} is a folder that holds no dialog log: name its files")
                 yield from self._dialog(read_dialog(data), path)
             else:
-                self.readings.append(LogSource(name, self.options))
-                yield from read_log(self.readings[-1])
+                source = LogSource(name, self.options)
+                yield from self._announced(read_log(source), source)
 
     def _dialog(self, reader: DialogReader, place: object) -> Iterator[LogEntry]:
-        yield from map(LogEntry.of, reader)
-        self.readings.append(LogSource(f"the dialog log of {place}", damaged=reader.damaged))
+        source = LogSource(f"the dialog log of {place}")
+        yield from self._announced(map(LogEntry.of, reader), source)
+        source.damaged = reader.damaged
+
+    def _announced(self, entries: Iterator[LogEntry], source: LogSource) -> Iterator[LogEntry]:
+        """A misread shows at a glance in the first inputs."""
+        self.readings.append(source)
+        first = list(islice(entries, _INPUTS_SHOWN))
+        count = 0
+        for entry in chain(first, entries):
+            count += 1
+            yield entry
+        if count or source.format:
+            for line in _account(source, count, first):
+                click.echo(printable(line), err=True)
 
     def require_a_log(self) -> None:
         """A server that has had no turns yet has an empty log. A missing folder is a slip."""
@@ -53,3 +73,12 @@ class Logs:
 
     def warnings(self) -> list[str]:
         return [warning for reading in self.readings for warning in reading.warnings()]
+
+
+def _account(source: LogSource, count: int, first: list[LogEntry]) -> Iterator[str]:
+    form = f" as {source.format}" if source.format else ""
+    untyped = f", and {source.untyped:,} with nothing typed" if source.untyped else ""
+    yield f"Read {source.place}{form}: {count:,} input{'s' * (count != 1)}{untyped}"
+    yield from (f"  {choice}" for choice in dict.fromkeys(source.choices))
+    for entry in first:
+        yield f"  > {entry.text[:_CHARACTERS_SHOWN]}{'…' * (len(entry.text) > _CHARACTERS_SHOWN)}"

@@ -12,6 +12,7 @@ import click
 
 from ...knowledge.sources.encoding import DEFAULT_FALLBACK, legacy_codec
 from ...logs.formats import FORMATS, LogOptions
+from ...logs.formats.speakers import NOBODY
 from ...logs.formats.times import DATE_ORDERS
 from ..options.common import data_option, store_option
 from .logs import Logs
@@ -68,6 +69,12 @@ _LOG_OPTIONS = (
     click.option("--format", type=click.Choice(list(FORMATS)), help="Do not guess a log's format."),
     click.option("--column", metavar="NAME", help="The column or key that holds the input."),
     click.option("--client-column", metavar="NAME", help="The one that tells clients apart."),
+    click.option(
+        "--bot-speaker",
+        multiple=True,
+        metavar="NAME",
+        help=f"The speaker whose lines are not inputs, or `{NOBODY}`.  [default: worked out]",
+    ),
     click.option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 01/02/2026."),
     click.option(
         "--encoding",
