@@ -135,7 +135,8 @@ class Columns:
         # A row that holds the reply too is a client's, whatever its speaker is called.
         has_replies = first(_REPLY) is not None
         if speaker is None and not has_replies:
-            speaker = first(_PERSON)
+            speaker = first([*_PERSON, "name"])
+            client = speaker if client is None else client
         if has_replies and client is None and speaker == first(_SPEAKER[1:]):
             client = speaker
         times = [first(_TIME)]

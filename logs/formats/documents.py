@@ -21,7 +21,7 @@ _LISTS = _CONVERSATIONS | frozenset(
 _CHATS_WITHOUT_A_BOT = ("personal_chat", "saved_messages", "private_channel", "public_channel")
 _DEEPEST = 8
 _OPENING = re.compile(rb'\[\s*(?:\[\s*)?(?:\{\s*)?"|\{\s*\n\s*"|\{\s*"[^\n]*[\[{,][ \t]*\n')
-_ONE_LINE = re.compile(rb'\{\s*"[^\n]*\s*')
+_ONE_LINE = re.compile(rb'\{\s*"[^\n]*')
 
 
 def is_document(first: bytes, is_named_so: bool) -> bool:

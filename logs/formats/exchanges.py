@@ -15,7 +15,7 @@ from .times import parse_time
 
 CHATSCRIPT_LINE = re.compile(r".{0,40}?(Start|Respond): user:(.{0,200}?) bot:")
 _VOLLEY = re.compile(r".{0,200}? ip:\S* +\([^()]*\) \d+ (.*?) ==>")
-_WHEN = re.compile(r" When:([A-Z][a-z]{2})(\d\d)'(\d\d)-(\d\d:\d\d:\d\d)")
+_WHEN = re.compile(r" When:([A-Z][a-z]{2})(\d\d)['’](\d\d)-(\d\d:\d\d:\d\d)")
 # ChatScript takes brackets at the start as data from the application, not words.
 _OUT_OF_BAND = re.compile(r"\A\s*\[.*\]")
 
@@ -47,6 +47,7 @@ class _Conversation(msgspec.Struct):
 
 def read_chatscript(lines: Iterator[str], source: LogSource) -> Iterator[LogEntry]:
     for number, line in enumerate(lines, 1):
+        line = line.replace("\xa0", " ")
         start = CHATSCRIPT_LINE.match(line)
         if not start or start[1] == "Start":
             source.untyped += bool(line.strip())

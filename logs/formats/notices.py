@@ -8,7 +8,8 @@ _WHATSAPP_PARTS = re.compile(
     # <Media omitted> and <This message was edited>, in any language.
     r"|(?:^| )<(?=[^<>\n]{0,80}[^!-~])[^\W\d][^<>\n=]{0,80}>$"
     # IMG-1.jpg (file attached)
-    r"|\A[^\n]{1,120}\.\w{2,4} \([^()\n]{2,40}\)$",
+    r"|\A[^\n]{1,120}\.(?:jpe?g|png|webp|gif|mp[34]|opus|m4a|vcf|pdf|docx?|xlsx?|txt|zip)"
+    r" \([^()\n]{2,40}\)$",
     re.MULTILINE,
 )
 _WHATSAPP_WHOLE = re.compile(

@@ -10,10 +10,10 @@ from .entries import LogError, LogSource, Message
 from .times import parse_time
 
 BOT_ROLES = frozenset(
-    "bot assistant program chatbot agent robot ai model gpt computer outgoing outbound".split()
+    "bot assistant program chatbot agent robot ai model gpt computer out outgoing outbound".split()
 )
 CLIENT_ROLES = frozenset(
-    "user human client customer visitor guest you me judge incoming inbound".split()
+    "user human client customer visitor guest you me judge in incoming inbound".split()
 )
 # Neither the bot nor a client.
 SYSTEM_ROLES = frozenset(("system", "tool"))
@@ -103,7 +103,8 @@ def _signs(spoken: Sequence[Message]) -> dict[str, Signs]:
     return {
         speaker: signs_of(speaker)
         for speaker, _ in turns.most_common(_SPEAKERS_NAMED)
-        if shares[speaker] >= 0.25 or _BOT_NAME.search(speaker)
+        if (shares[speaker] >= 0.25 and (answers[speaker] > 1 or len(turns) == 2))
+        or _BOT_NAME.search(speaker)
     }
 
 

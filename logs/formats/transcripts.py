@@ -11,21 +11,26 @@ from .notices import typed_in_whatsapp
 from .speakers import BOT_ROLES, CLIENT_ROLES, ROLES
 from .times import plain_stamp
 
-_DATE = r"(?:\d{1,4}[-/.] ?\w{1,3}[-/.] ?\d{1,4}|[^\W\d]{3,9} \d\d?,? \d{4})"
+_DATE = r"(?:\d{1,4}[-/.] ?\w{1,3}[-/.] ?\d{1,4}|[^\W\d]{3,9} \d\d?(?:,? \d{4})?)"
 _CLOCK = r"\d\d?(?:[:.]| h )\d\d(?:[:.]\d\d)?(?:[.,]\d{1,9})?"
 _ZONE = r"(?: ?[ap]\.? ?m\b\.?)?(?:Z| UTC| ?[-+]\d\d:?\d\d)?"
 _BRACKETED = rf"[\[(]([^\[\]()]{{0,30}}?{_CLOCK}[^\[\]()]{{0,16}})[\])]"
 _STAMP = re.compile(
     rf"(?:{_BRACKETED}|({_DATE}\D{{1,16}}{_CLOCK}[^\d:]{{0,16}}?) [-–](?= )"
     rf"|((?:{_DATE},?[T ])?(?=\d\d?:){_CLOCK}{_ZONE}):?(?=\s))"
-    r"[\s|:–-]{0,8}(?:\[?(?-i:INFO|DEBUG)\]?[\s|:-]{1,8})?",
+    r"[\s|:–-]{0,8}",
     re.IGNORECASE,
 )
-DATED_LINE = re.compile(rf"\[?{_DATE}\D{{1,16}}{_CLOCK}.*\w")
+DATED_LINE = re.compile(rf"[\[\"]?(?=.{{0,12}}\d{{4}}|\d){_DATE}\D{{1,16}}{_CLOCK}.*\w")
 _LABEL = re.compile(
-    rf"<[@+ ]?([^\s<>]{{1,40}})> |([^:：<>\t\"“„«]{{1,60}}?) ?(?:{_BRACKETED} ?)?"
-    r"(?:[:>](?:\s|$)|：|:(?=[^\W\d]))"
+    # What Python's loggers put first.
+    r"(?:\[?(?:INFO|DEBUG)(?::[\w.]+:|\]?[\s|:-]{1,8}))?"
+    r"(?:<[@+ ]?(?P<nick>[^\s<>]{1,40})> |(?P<prompt>[^\s<>]{1,60})> "
+    r"|\[(?P<tag>[^\W\d][\w ]{0,20})\]:? "
+    rf"|\**(?P<name>[^:：<>\t\"“„«]{{1,60}}?)\** ?(?:{_BRACKETED} ?)?"
+    r"(?:[:>]\**(?:\s|$)|：|:(?=[^\W\d])))"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _SHORT_NAME = re.compile(r"[^\W\d][\w.#@'-]*(?: [\w.#'-]+){0,2}")
 _RULE = re.compile(r"\s*[-=*_#]{3}")
 # Phones put marks of direction around dates and numbers, and narrow spaces in times.
@@ -53,6 +58,8 @@ def looks_like_transcript(head: list[str]) -> bool:
         label in BOT_ROLES or (count > 1 and label not in ROLES) for label, count in labels.items()
     ):
         return recurring * 20 > len(head)  # Long replies leave few lines with a label.
+    if labels.keys() & ROLES and labels.total() == len(head) > 1:
+        return True
     return recurring * 2 > len(head) and (len(labels) > 1 or labels.keys() <= ROLES)
 
 
@@ -99,14 +106,10 @@ class _Layout:
         labels = Counter(line.speaker.casefold() for line in head if _is_name(line.speaker))
         first = next((line for line in head if line.stamp or _is_name(line.speaker)), None)
         self._is_timed = len(stamps) * 2 >= labels.total() or bool(first and first.stamp and stamps)
-        timed_roles = any(line.stamp and line.speaker.casefold() in ROLES for line in head)
-        self._is_dated = bool(stamps) and re.match(_DATE, stamps[0]) is not None
-        self.is_whatsapp = self._is_timed and self._is_dated and not timed_roles
-        # With a client's role among the labels, the only other speaker is the bot.
-        self._speakers: set[str] | None = None
-        if labels.keys() & CLIENT_ROLES:
-            others = [label for label, _ in labels.most_common() if label not in ROLES]
-            self._speakers = {*ROLES, *([] if labels.keys() & BOT_ROLES else others[:1])}
+        timed = {line.speaker.casefold() for line in head if line.stamp}
+        is_dated = bool(self._is_timed and stamps and re.match(_DATE, stamps[0]))
+        self.is_whatsapp = is_dated and not timed & CLIENT_ROLES - {"you", "me"}
+        self._speakers = _speakers_beside_roles(head) if labels.keys() & CLIENT_ROLES else None
 
     def opens_message(self, line: _Line) -> bool:
         if self.is_whatsapp:
@@ -118,11 +121,22 @@ class _Layout:
         return not self._is_timed and _is_name(line.speaker)
 
 
+def _speakers_beside_roles(head: list[_Line]) -> set[str]:
+    """Where `User:` is a label, a name speaks only if it is the bot, or the bot answers it."""
+    labels = [line.speaker.casefold() for line in head if _is_name(line.speaker)]
+    if BOT_ROLES.isdisjoint(labels):
+        names = Counter(label for label in labels if label not in ROLES)
+        return {*ROLES, *dict(names.most_common(1))}
+    triples = zip(labels, labels[1:], labels[2:], strict=False)
+    return {*ROLES, *(label for before, label, after in triples if {before, after} <= BOT_ROLES)}
+
+
 def _is_name(label: str) -> bool:
     return _SHORT_NAME.fullmatch(label) is not None
 
 
 def _split(line: str) -> _Line:
+    line = _COLOUR.sub("", line)
     plain = line.translate(_INVISIBLE).lstrip()
     stamp, start = "", 0
     if timed := _STAMP.match(plain):
@@ -134,4 +148,5 @@ def _split(line: str) -> _Line:
         # The text keeps its marks, since they set WhatsApp's own words apart.
         sign = plain[: label.end()].rstrip()[-1]
         text = line.split(sign, plain.count(sign, 0, label.end()))[-1].removeprefix(" ")
-    return _Line(stamp or label[3] or "", (label[1] or label[2]).strip(" ~*"), text)
+    nick, prompt, tag, name, later_stamp = label.groups("")
+    return _Line(stamp or later_stamp, (nick or prompt or tag or name).strip(" ~"), text)

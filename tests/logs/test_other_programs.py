@@ -169,9 +169,13 @@ TIMED = {
 UNTIMED = {
     "program-ab.txt": each("{who}: {text}", "Human", "Robot"),
     "titled.txt": "Chat of Friday\n\n" + each("{who}:{text}\n", "You", "ATLAS"),
+    "markdown.md": each("**{who}:** {text}\n", "User", "Assistant"),
+    "tags.txt": each("[{who}] {text}", "User", "Bot"),
+    "console.txt": each("INFO:root:\x1b[1m{who}:\x1b[0m {text}", "User", "Bot"),
+    "names.csv": table(["name", "message"], *(["MapBot" if b else "mia", t] for b, t, _ in TALK)),
     "names.txt": each("{who}: {text}"),
     "irc.log": each("14:{m:02} <{who}> {text}"),
-    "program-d.log": each("[14:{m:02}:00] {who}> {text}", "127.0.0.1"),
+    "program-d.log": each("[14:{m:02}:00] {who}> {text}", "0:0:0:0:0:0:0:1"),
     "chatscript-server.txt": exchanges(
         "Mar20 14:00 Respond: user:mia bot:a len:3 ip:::1 (~a) {m} `[x] {text}` ==> A  When:Mar20"
     ),
@@ -260,6 +264,10 @@ def test_lines_without_a_speaker_continue_a_message(read):
     assert first.client != second.client
 
 
+def test_a_name_that_the_bot_answers_is_a_client_beside_the_user(read):
+    assert texts(read("log.txt", "User: a\nBot: b\nMia: c\nBot: d\n")) == ["a", "c"]
+
+
 def test_each_member_of_a_group_is_a_client(read):
     turns = ["mia: a", "pip: b", "jo: c", "mia: d", "pip: e", "sam: f", "pip: g", "jo: h", "pip: i"]
     found = read("log.txt", "\n".join(turns))
@@ -284,7 +292,7 @@ def test_the_flag_settles_who_the_bot_is(read):
     assert texts(read("t.json", LOGS["telegram.json"], bot_speaker=("Mia",)))[1:] == REPLIES
 
 
-@pytest.mark.parametrize("column", ["sender", "user_id"])
+@pytest.mark.parametrize("column", ["sender", "user_id", "name"])
 def test_clients_who_take_turns_are_not_bots(read, column):
     found = read("log.csv", f"{column},text\nmia,a\njo,b\nmia,c\njo,d\n")
     assert [entry.client for entry in found] == ["mia", "jo", "mia", "jo"]
@@ -340,9 +348,9 @@ def test_a_worksheet_without_a_header_is_named(read):
 
 @pytest.mark.parametrize("newest_first", [False, True])
 def test_a_document_on_one_line_streams(tmp_path, newest_first):
-    count = 12_000
+    count = 6000
     messages = [
-        {"user_id": "mia", "ts": START + number, "text": f"é{number}", "extra": "x" * 1500}
+        {"user_id": "mia", "ts": START + number, "text": f"é{number}", "extra": "x" * 3000}
         for number in range(count)
     ]
     path = tmp_path / "log"
