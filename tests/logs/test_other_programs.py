@@ -12,7 +12,7 @@ from contextlib import suppress
 import pytest
 
 from dinah.knowledge.errors import DinahError
-from dinah.logs.formats import LogEntry, LogError, LogOptions, LogSource, read_log
+from dinah.logs.formats import LogEntry, LogError, LogSource, read_log
 from support.programs import run_dinah
 
 TYPED = ["got any maps", "the Zürich one: is it new", "ok"]
@@ -186,17 +186,6 @@ UNTIMED = {
     "roles.ods": workbook(Log=[["Export"], ["Session", "Role", "Message"], *ROLES]),
 }
 LOGS = TIMED | UNTIMED
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        read.source = LogSource(str(path), LogOptions(**options))
-        return list(read_log(read.source))
-
-    return read
 
 
 def texts(entries):

@@ -13,17 +13,6 @@ from dinah.logs.formats import LogEntry, LogError, LogOptions, LogSource, read_l
 SAID = ["Où est le café?", 'She said "no", twice', "a; b"]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        read.reading = LogSource(str(path), LogOptions(**options))
-        return list(read_log(read.reading))
-
-    return read
-
-
 def texts(entries):
     return [entry.text for entry in entries]
 
@@ -40,7 +29,7 @@ def table(rows, separator=","):
 def test_text_however_it_was_saved(read, codec, end, packed):
     data = end.join(["", *SAID, " "]).encode(codec)
     assert read("log.txt", gzip.compress(data) if packed else data) == [LogEntry(t) for t in SAID]
-    assert read.reading.warnings() == []
+    assert read.source.warnings() == []
 
 
 def test_a_legacy_encoding_can_be_named(read):
@@ -67,7 +56,7 @@ def test_chat_with_commas_is_not_a_table(read):
 def test_damaged_lines_are_counted_and_named(read):
     data = b"one\n\0\0\0tw\n" + b"x" * 3_000_000 + b"\nthree"
     assert texts(read("log.txt", data)) == ["one", "three"]
-    assert read.reading.warnings()[0].endswith("skipped 2 damaged lines (lines 2, 3)")
+    assert read.source.warnings()[0].endswith("skipped 2 damaged lines (lines 2, 3)")
 
 
 def test_a_cut_gzip_keeps_its_whole_lines(read):
@@ -75,8 +64,8 @@ def test_a_cut_gzip_keeps_its_whole_lines(read):
     found = texts(read("log.txt.gz", gzip.compress("\n".join(lines).encode())[:6000]))
     assert len(found) > 1000
     assert found == lines[: len(found)]
-    assert read.reading.damaged == 1
-    assert "cut short" in read.reading.warnings()[0]
+    assert read.source.damaged == 1
+    assert "cut short" in read.source.warnings()[0]
 
 
 def test_a_broken_workbook_is_refused(read):
@@ -94,7 +83,7 @@ def test_tables_as_spreadsheets_save_them(read, separator, title, name):
     rows.insert(1, ["", "", ""])
     found = read(name, table([*title, ["TIME", "Session ID", " User_Input "], *rows], separator))
     assert found == [LogEntry(text, "ann", 1772359200) for text in [*SAID, "two\nlines"]]
-    assert read.reading.warnings() == []
+    assert read.source.warnings() == []
 
 
 @pytest.mark.parametrize("header", ["", "Question\n", "sep=;\nQuestion\n"])
@@ -128,7 +117,7 @@ def test_the_bots_own_rows_are_left_out(read):
 def test_a_broken_row_costs_only_itself(read):
     content = 'id,input\n1,"never closed\n2,fine\n3\n4,too,wide\n5,"also, fine"\n'
     assert texts(read("log.csv", content)) == ["fine", "also, fine"]
-    assert read.reading.damaged_lines == [2, 4, 5]
+    assert read.source.damaged_lines == [2, 4, 5]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +140,7 @@ def test_times(read, written, order):
 
 def test_dates_that_could_be_read_two_ways_are_not_guessed(read):
     assert read("log.csv", "date,input\n01/02/2026,hi\n") == [LogEntry("hi")]
-    assert "'01/02/2026' are left out" in read.reading.warnings()[0]
+    assert "'01/02/2026' are left out" in read.source.warnings()[0]
 
 
 @given(
@@ -182,7 +171,7 @@ def test_json_lines(read):
         '{"message": {"text": "bye"}}',
     ]
     assert read("log", "\n".join(lines)) == [LogEntry("hi", "7", 1772359200), LogEntry("bye")]
-    assert read.reading.damaged == 2
+    assert read.source.damaged == 2
 
 
 @pytest.mark.parametrize(
@@ -227,4 +216,4 @@ def test_a_loebner_transcript(read):
     assert found[1].time - found[0].time == 60
     assert found[0].client == found[1].client
     assert len({entry.client for entry in found}) == 3
-    assert read.reading.damaged_lines == [8]
+    assert read.source.damaged_lines == [8]
