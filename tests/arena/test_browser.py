@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dinah.tools.arena.game import ALIASES
-from support.arena import BORE, running, write_contest
+from support.arena import BORE, running, send, start_alone, write_contest
 
 NAMES = {"Annika", "Benedict", "Polly", "Drone", "parrot", "bore"}
 ALIAS = re.compile("|".join(ALIASES))
@@ -73,7 +73,7 @@ def check_blinding(name, received, link):
         assert urlsplit(url).netloc == urlsplit(link).netloc
         assert not re.search(rf"\b({'|'.join(NAMES - {name})})\b", f"{url} {headers} {body}")
         if "/view" in url and "game" in (view := json.loads(body)):
-            assert set(view) == {"screen", "round", "rounds", "seconds", "digest", "game"}
+            assert set(view) == set("screen round rounds seconds forfeits_in digest game".split())
             aliases.setdefault(view["round"], set()).update(ALIAS.findall(body))
             if view["game"]["choices"]:
                 last_views[view["round"]] = view
@@ -128,20 +128,6 @@ def test_a_whole_contest_gives_nobody_away(
 
     results = json.loads((tmp_path / links["results"]).read_text("utf-8"))
     assert len(results["verdicts"]) == verdicts
-
-
-def start_alone(page, links):
-    page.goto(links["players"]["Annika"])
-    if "college" in page.content():
-        page.get_by_label("I am a college-educated adult").check()
-    page.get_by_role("button", name="Join the contest").click()
-    expect(page.get_by_text("You are in", exact=True)).to_be_visible()
-    assert page.request.post(links["organiser"], data={"do": "start"}).ok
-
-
-def send(page, text):
-    page.locator(".thread.turn").get_by_role("textbox").fill(text)
-    page.keyboard.press("Enter")
 
 
 def test_a_game_survives_a_killed_server_and_a_reloaded_page(page, tmp_path):
@@ -230,6 +216,7 @@ def test_the_organiser_steers_a_game_whose_players_choose_topics(browser, page, 
         organiser.keyboard.press("Enter")
         expect(page.locator(".thread h3")).to_contain_text(f"Topic: {MARKUP}")
         expect(organiser.locator("#games")).to_contain_text(MARKUP)
+        organiser.once("dialog", lambda dialog: dialog.accept())
         organiser.get_by_role("button", name="Call time").click()
         page.get_by_label("A machine").check()
         page.keyboard.press("Enter")

@@ -133,6 +133,24 @@ def test_new_writes_a_contest_and_never_overwrites_one(tmp_path):
     assert "already exists" in arena("new").stderr
 
 
+@pytest.mark.parametrize("test", ["turing", "inverted", "reverse", "winograd", "lovelace"])
+def test_the_example_serves_for_every_test(tmp_path, test):
+    arena("new")
+    path = tmp_path / "contest.toml"
+    path.write_text(path.read_text().replace('test = "meta"', f'test = "{test}"'))
+    assert read_contest(path).test == test
+
+
+def test_a_fooled_judge_is_shown_as_wrong_and_an_excuse_is_explained(tmp_path):
+    fooled = [VERDICT | {"judge": judge, "says": "human"} for judge in ("ann", "m2")]
+    results = RESULTS | {"players": [*PLAYERS, {"id": "m2", "kind": "machine"}], "verdicts": fooled}
+    text = scoring(tmp_path, results).stdout
+    assert text.count("0/1") == 2
+    assert "That excuses mistakes by m2." in text
+    machine = json.loads(scoring(tmp_path, results, "--json").stdout)["machines"]["m2"]
+    assert (machine["right_on_machines"]["count"], machine["excused"]) == (1, 1)
+
+
 PEOPLE = 'people = ["Ann", "Ben"]\n'
 MACHINE = '[[machines]]\nid = "M"\naitp = "127.0.0.1:9"\n'
 

@@ -3,21 +3,18 @@
 import sqlite3
 from contextlib import closing
 from random import Random
-from statistics import quantiles
 
 import msgspec
 import pytest
 
 from dinah.knowledge.errors import DinahError
-from dinah.tools.arena.contest import Contest, Pace
-from dinah.tools.arena.pacing import Pacer
+from dinah.tools.arena.contest import Contest
 from dinah.tools.arena.referee import Referee
 from dinah.tools.arena.results import read_results
-from dinah.tools.arena.state import Question
 from dinah.tools.arena.store import ContestStore
 from dinah.tools.arena.text import Refused, shortened
 from dinah.tools.arena.views import game_view, player_view
-from dinah.tools.arena.winograd import WinogradPair, is_right, labelled_pair, questions_of
+from dinah.tools.arena.winograd import WinogradPair, labelled_pair, questions_of
 
 INSTANT = {"think_seconds": 0, "characters_per_second": 1e9, "break_seconds": 0}
 WORDS = {"words": [["toy", "grass"]]}
@@ -183,27 +180,40 @@ def test_a_view_is_the_same_whoever_sits_opposite(make, settings):
     compare()
 
 
-def test_a_held_message_is_not_seen_and_is_dropped_when_time_is_called(make):
+def test_a_held_message_is_not_seen_and_is_delivered_when_time_is_called(make):
     referee = make(pace={"think_seconds": 0, "characters_per_second": 1})
     play = referee.plays[0]
     say(play, "0123456789", wait=7.9)
     assert game_view(play, 1)["threads"][0]["lines"] == []
     assert game_view(play, 1)["threads"][0]["step"] is None
-    play.advance(4.7)
-    assert game_view(play, 1)["threads"][0]["lines"][0]["text"] == "0123456789"
-    say(play, "x", wait=2), say(play, "too late")
     referee.call_time()
-    assert [message.text for message in play.game.threads[0].messages] == ["0123456789", "x"]
+    assert game_view(play, 1)["threads"][0]["lines"][0]["text"] == "0123456789"
 
 
-@pytest.mark.parametrize("slowest", [3, 60])
-def test_machines_come_to_have_the_same_spread_of_delays_as_people(slowest):
-    pacer, random = Pacer(Pace(), {}), Random(1)
-    people, machines = [], []
-    for _ in range(2000):
-        people.append(pacer.delay("human", "chat", "x" * 30, random.uniform(1, slowest), random))
-        machines.append(pacer.delay("machine", "chat", "x" * 30, 0.01, random))
-    assert quantiles(machines) == pytest.approx(quantiles(people), rel=0.15)
+@pytest.mark.parametrize(("author", "arrives"), [("human", True), ("machine", False)])
+def test_only_a_person_s_last_second_message_arrives(make, author, arrives):
+    """A machine's would come faster than anyone can type."""
+    referee = make(pace={"think_seconds": 0, "characters_per_second": 1})
+    play = referee.plays[0]
+    thread = play.game.threads[0]
+    while thread.moves < 2 or play.game.seats[play.step(thread).seat].kind != author:
+        say(play, "x", wait=2)
+    reader = thread.other(play.step(thread).seat)
+    say(play, "my very last words")
+    referee.call_time()
+    lines = game_view(play, reader)["threads"][0]["lines"]
+    assert (lines[-1]["text"] == "my very last words") is arrives
+
+
+def test_long_stories_sent_in_time_are_judged(make):
+    referee = make(test="lovelace", minutes=5, pace={})
+    play, ann = referee.seat_of("ann")
+    say(play, wait=0), say(play, wait=100)
+    say(play, "a" * 1900), say(play, "b" * 1900)
+    referee.advance(200)
+    threads = game_view(play, ann)["threads"]
+    assert [len(thread["lines"][-1]["text"]) for thread in threads] == [1900, 1900]
+    assert play.choices(ann) == ["human", "machine"]
 
 
 def test_aliases_are_fresh_for_each_game(make):
@@ -211,14 +221,88 @@ def test_aliases_are_fresh_for_each_game(make):
     assert len({seat.alias for game in referee.games for seat in game.seats}) == 40
 
 
-def test_a_player_who_leaves_forfeits_only_the_games_missed(make):
-    machines = [{"id": f"m{n}", "bot": "x"} for n in range(3)]
-    referee = make(machines=machines, test="turing")
-    referee.leave("ann")
-    referee.advance(0), referee.advance(0), referee.advance(0)
+def end_round(referee):
+    referee.call_time()
+    referee.advance(0), referee.advance(0)
+
+
+def meetings_of(referee):
+    return sorted(sorted(seat.player for seat in game.seats) for game in referee.games)
+
+
+def test_only_those_who_are_here_are_paired(make):
+    machines = [{"id": f"m{n}", "bot": "x"} for n in range(4)]
+    settings = {"people": ["ann", "ben", "cy"], "machines": machines, "test": "turing"}
+    referee = make(start=False, **settings)
     referee.join("ann", adult=False)
-    referee.advance(0)
-    assert [game.phase for game in referee.games] == ["void", "void", "playing"]
+    referee.start()
+    assert meetings_of(referee) == [["ann", f"m{n}"] for n in range(4)]
+
+    referee.join("ben", adult=False)
+    end_round(referee)
+    assert referee.seat_of("ben")
+    referee.leave("ben")
+    end_round(referee)
+    referee = make(start=False, **settings)
+    assert sum("ben" in meeting for meeting in meetings_of(referee)) == 1
+
+    referee.join("ben", adult=False)
+    while referee.progress.stage != "over":
+        end_round(referee)
+    everyone = [[person, f"m{n}"] for person in ("ann", "ben") for n in range(4)]
+    assert meetings_of(referee) == [["ann", "ben"], *everyone]
+    assert "cy" not in {player.id for player in read_results(referee.results_path).players}
+
+
+def test_a_new_draw_keeps_to_the_rounds_and_repeats_no_game(make):
+    referee = make(start=False, format="one-to-two", people=["ann", "ben", "cy"], rounds=4)
+    referee.join("ann", adult=False)
+    with pytest.raises(Refused, match="Too few"):
+        referee.start()
+    referee.join("ben", adult=False)
+    referee.start()
+    referee.join("cy", adult=False)
+    while referee.progress.stage != "over":
+        end_round(referee)
+    games = [(g.seats[0].player, frozenset(s.player for s in g.seats)) for g in referee.games]
+    assert (referee.rounds, len(games), len(set(games))) == (4, 4, 4)
+
+
+def test_a_judge_who_waits_for_a_silent_witness_does_not_forfeit(make):
+    referee = make(format="one-to-two", people=["ann", "ben"])
+    play = referee.plays[0]
+    judge, *witnesses = play.game.seats
+    for seat, thread in enumerate(play.game.threads, 1):
+        play.move(0, thread, "Who are you?")
+        play.advance(1)
+        if play.game.seats[seat].kind == "machine":
+            play.move(seat, thread, "Me.")
+    witness = next(seat for seat in witnesses if seat.kind == "human")
+    warned = set()
+    while play.game.is_live:
+        warned |= {p for p in ("ann", "ben") if player_view(referee, p)["game"]["warned"]}
+        referee.advance(1)
+    assert warned == {seat.player for seat in play.game.seats if seat.forfeit} == {witness.player}
+    assert referee.progress.entrants[judge.player].status == "joined"
+
+
+def test_a_judge_who_asks_nothing_forfeits(make):
+    referee = make(format="one-to-two", people=["ann", "ben"])
+    play = referee.plays[0]
+    referee.advance(301)
+    assert [bool(seat.forfeit) for seat in play.game.seats] == [True, False, False]
+
+
+@pytest.mark.parametrize("settings", [{}, {"test": "lovelace"}, {"test": "winograd"}], ids=str)
+def test_a_machine_that_is_never_heard_forfeits_when_time_is_up(make, settings):
+    referee = make(minutes=1, winograd=WORDS, **settings)
+    play, ann = referee.seat_of("ann")
+    referee.advance(40)
+    for thread in play.game.threads:
+        if (step := play.step(thread)).seat == ann:
+            play.move(ann, thread, PAIR if step.kind == "pair" else "Hello?")
+    referee.advance(20)
+    assert read_results(referee.results_path).games[0].forfeited_by == ["m"]
 
 
 def test_a_silent_player_forfeits_and_a_late_verdict_costs_only_itself(make):
@@ -311,17 +395,19 @@ def test_the_built_in_judge_s_pairs_are_valid(words):
     assert sorted(question.key for question in questions) == [0, 1]
 
 
-@pytest.mark.parametrize(
-    ("reply", "right"),
-    [("the red box", True), ("2.", True), ("It is the red one", True), ("2: the red box", True),
-     ("1", False), ("a box", False), ("the blue box or the red box?", False)],
-)  # fmt: skip
-def test_a_winograd_answer_is_marked(reply, right):
-    assert is_right(Question("Which?", ["the blue box", "the red box"], 1), reply) is right
-
-
 def test_the_answerer_is_not_sent_the_key_nor_the_setter_the_answers(make):
     play = make(test="winograd", winograd=WORDS).plays[0]
     say(play), say(play, "Beep, the grass")
     assert "Beep" not in str(game_view(play, 0))
     assert "(the" not in str(game_view(play, 1)["threads"])
+
+
+def test_the_transcript_shows_the_options_that_a_number_stands_for(make):
+    referee = make(test="winograd", winograd=WORDS)
+    play = referee.plays[0]
+    say(play), say(play, "2")
+    referee.finish()
+    _, asked, answer = read_results(referee.results_path).games[0].conversations[0]
+    second = play.game.threads[0].messages[0].questions[0].options[1]
+    assert asked.text.endswith(f", or 2: {second}?")
+    assert answer.text.startswith("2 (")

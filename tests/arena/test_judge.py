@@ -114,6 +114,12 @@ def test_a_story_must_meet_its_constraints():
         assert assess(conversation(probe.text, reply)).is_machine
 
 
+def test_a_story_is_not_said_to_meet_a_constraint_that_it_missed():
+    probe = next(p for p in probes.STORIES if p.right == ("lighthouse", "penguin", "storm"))
+    story = "This story is about a penguin who climbed a lighthouse and never came down again."
+    assert findings(probe.text, story) == "Its story left out only one thing: storm."
+
+
 @given(st.lists(st.text(max_size=40), min_size=1, max_size=6), st.text(max_size=4))
 def test_any_replies_lead_to_a_short_question_and_a_reason(replies, seed):
     transcript = examine(lambda _: replies.pop(), seed, len(replies))

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import socket
+import time
+from email.utils import formatdate
 
 import pytest
 from aiohttp import web
@@ -20,6 +22,7 @@ from support.programs import run_dinah
 from support.server import serving
 from support.stand_ins import Terse
 
+NO_MODEL = {"error": {"message": "There is no model m", "code": "model_not_found"}}
 PAIR = {
     "question_1": "The kite stuck in the tree as it was torn. What was torn?",
     "answer_1": "the kite",
@@ -116,6 +119,7 @@ async def test_meta_winograd_is_passed_by_a_machine_that_sets_and_answers_well(t
             return "Gladly!"
         if "Try again" in message:
             return f"```json\n{json.dumps(PAIR)}\n```"
+        assert "Reply with a single option" in message
         if "kite stuck" in message:
             return "the kite" if "torn" in message else "It was the tree."
         cues = {"big": "parcel", "small": "crate", "heavy": "tin", "fragile": "jar"}
@@ -137,7 +141,7 @@ async def test_an_endpoint_is_briefed_blindly_and_asked_for_its_verdict(
 ):
     monkeypatch.setenv("MODEL_KEY", "sesame")
     endpoint.answer = lambda text: (
-        "**Machine**, not human." if "VERDICT" in text else "ho\nhum " * 99
+        "<think>Human?</think>**Machine**, not human." if "VERDICT" in text else "ho\nhum " * 99
     )
     entry = endpoint.entry + 'key_env = "MODEL_KEY"\npersona = "You are Sam."\n'
     results = await play_out(write_contest(tmp_path, "exchanges = 2", BORE + entry))
@@ -170,6 +174,9 @@ async def test_an_endpoint_in_an_open_game_may_be_unsure_and_then_picks(tmp_path
     ("answer", "reason"),
     [
         (lambda text: web.Response(status=500), "status 500"),
+        (lambda text: web.json_response(NO_MODEL, status=404), "404 (There is no model m)"),
+        (lambda text: web.Response(status=401, text="<p>Bad key sesame</p>"), "(Bad key …)"),
+        (lambda text: "<think>On and on", "its reasoning and no reply"),
         (lambda text: web.json_response({"choices": []}), "did not send a chat completion"),
         (lambda text: asyncio.sleep(60), "no answer in 0.5 seconds"),
     ],
@@ -179,11 +186,58 @@ async def test_a_failing_endpoint_forfeits_only_its_own_games(
 ):
     monkeypatch.setattr("dinah.tools.arena.machines._RETRY_SECONDS", [0])
     endpoint.answer = answer
-    entry = endpoint.entry + ("timeout_seconds = 0.5" if "seconds" in reason else "")
+    monkeypatch.setenv("MODEL_KEY", "sesame")
+    entry = endpoint.entry + 'key_env = "MODEL_KEY"\n'
+    entry += "timeout_seconds = 0.5" if "seconds" in reason else ""
     results = await play_out(write_contest(tmp_path, "exchanges = 1", PARROT + entry))
     assert len(results.verdicts) == 6
     assert score(results).machines["Model"].forfeits == 3
     assert reason in str(results.games)
+    assert "Model forfeited 3 of its 3 games." in score(results).warnings
+
+
+@pytest.mark.parametrize("dated", [False, True])
+async def test_retry_after_is_obeyed_by_all_of_a_machine_s_games(tmp_path, endpoint, dated):
+    times = []
+
+    def answer(message):
+        times.append(time.time())
+        if len(times) > 1:
+            return "Machine"
+        wait = formatdate(times[0] + 3, usegmt=True) if dated else "2"
+        return web.Response(status=429, headers={"Retry-After": wait})
+
+    endpoint.answer = answer
+    async with opened(write_contest(tmp_path, "", endpoint.entry), tmp_path / "data") as runner:
+        machine = runner.machines["Model"]
+        first = asyncio.create_task(machine.greet())
+        while not machine.fault:
+            await asyncio.sleep(0.01)
+        await asyncio.gather(first, machine.greet())
+    assert (len(times), machine.fault) == (3, "")
+    assert min(times[1:]) - times[0] > 1.9
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["<think>\nAct human.\n</think>\n\nHi!", "Act human.</think>Hi!", "Hi! <Thinking>Now"],
+)
+async def test_a_model_s_reasoning_is_not_passed_on(tmp_path, endpoint, content):
+    endpoint.answer = lambda text: content
+    path = write_contest(tmp_path, 'test = "turing"\nexchanges = 1', endpoint.entry, ["Annika"])
+    (said,) = (await play_out(path)).games[0].conversations
+    assert [line.text for line in said if line.by == "Model"] == ["Hi!"]
+
+
+async def test_the_built_in_judge_earns_nothing_for_a_machine_that_is_down(
+    tmp_path, endpoint, monkeypatch
+):
+    monkeypatch.setattr("dinah.tools.arena.machines._RETRY_SECONDS", [0])
+    endpoint.answer = lambda text: web.Response(status=500)
+    settings = 'test = "inverted"\nformat = "one-to-two"\nexchanges = 8'
+    entries = f'{BORE}{endpoint.entry}judge = "builtin"'
+    model = score(await play_out(write_contest(tmp_path, settings, entries))).machines["Model"]
+    assert (model.passes_inverted, model.forfeits) == (False, 4)
 
 
 async def test_a_machine_that_will_not_decide_loses_only_its_verdict(tmp_path, endpoint):

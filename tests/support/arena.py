@@ -47,3 +47,21 @@ def running(path, port=0):
             yield json.loads("".join(lines)) | {"process": process}
         finally:
             process.terminate()
+
+
+def join(page, links, name="Annika"):
+    page.goto(links["players"][name])
+    if "college" in page.content():
+        page.get_by_label("I am a college-educated adult").check()
+    page.get_by_role("button", name="Join the contest").click()
+    page.get_by_text("You are in", exact=True).wait_for()
+
+
+def start_alone(page, links):
+    join(page, links)
+    assert page.request.post(links["organiser"], data={"do": "start"}).ok
+
+
+def send(page, text):
+    page.locator(".thread.turn").get_by_role("textbox").fill(text)
+    page.keyboard.press("Enter")

@@ -154,14 +154,14 @@ def _check_rules(contest: Contest) -> None:
     topics = contest.topics
     if not contest.is_chat and contest.format != "one-to-one":
         raise FieldError("format", f"the test {contest.test!r} is played one-to-one")
-    if not contest.is_chat and topics.set_by != "nobody":
-        raise FieldError("topics.set_by", f"the test {contest.test!r} has no topics")
     if contest.test == "winograd" and not contest.winograd.words:
         raise FieldError("winograd.words", 'give words to use, such as [["kite", "tree"]]')
+    if not contest.is_chat:
+        return
     if topics.set_by == "players" and contest.minutes == "open":
         raise FieldError("topics.set_by", 'a game has no halves when minutes is "open"')
     if topics.set_by == "nobody" and topics.subjects:
-        raise FieldError("topics.subjects", 'these are unused unless you add set_by = "organiser"')
+        raise FieldError("topics.subjects", 'remove these, or use them with set_by = "organiser"')
 
 
 def _check_machine(machine: Machine, field: str, adults_only: bool) -> None:

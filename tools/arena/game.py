@@ -5,16 +5,24 @@ from collections.abc import Iterable
 from random import Random
 
 from .contest import Contest
-from .pacing import Pacer
+from .marking import is_right
+from .pacing import Pacer, levelled
 from .schedule import Meeting
 from .scripts import Step, briefing, next_step
 from .state import Game, GameMessage, Seat, Thread
 from .text import Refused, checked
-from .winograd import WinogradPair, is_right, questions_of
+from .winograd import WinogradPair, questions_of
 
 _COLOURS = "Amber Azure Coral Golden Indigo Ivory Jade Lilac Olive Ruby Silver Teal".split()
 _ANIMALS = "Badger Crane Falcon Gecko Hare Heron Lynx Marten Otter Puffin Seal Wren".split()
 ALIASES = frozenset(f"{colour} {animal}" for colour in _COLOURS for animal in _ANIMALS)
+
+SILENT = "did not answer in time"
+_WARNING_SECONDS = 60
+# Nobody is blamed for a shorter wait than this, as when time is called by mistake.
+_BLAMELESS_SECONDS = 2
+# A machine does not type, so this long a wait is its own fault however long the game.
+_MACHINE_SECONDS = 10
 
 
 def draw_aliases(count: int, stale: Iterable[str], random: Random) -> list[str]:
@@ -95,14 +103,25 @@ class Play:
         if step.question:
             message.right = is_right(step.question, message.text)
         if any(other.kind == "human" for other in self.game.seats):
-            began = self._turn_began(thread)
-            author, took = self.game.seats[seat].kind, self.game.clock - began
-            # A person picks an answer without typing it.
-            typed = "" if step.question else message.text
-            delay = self._pacer.delay(author, step.kind, typed, took, random)
-            message.due = max(began + delay, self.game.clock)
+            message.due = max(self._due(thread, step, message.text, random), self.game.clock)
         thread.messages.append(message)
         self.game.seats[seat].active_at = self.game.clock
+
+    def _due(self, thread: Thread, step: Step, text: str, random: Random) -> float:
+        seats, began = self.game.seats, self._turn_began(thread)
+        task: str = step.kind
+        if self.contest.format == "one-to-two":
+            # A judge thinks up questions for two conversations, so is no model for a witness.
+            task += " as witness" if step.seat else " as judge"
+        # A person picks an answer without typing it.
+        typed = "" if step.question else text
+        took = self.game.clock - began
+        delay = self._pacer.delay(seats[step.seat].kind, task, typed, took, random)
+        if task == "chat as witness":
+            # Chance decides which side is the slower in this game.
+            ratio = self.random("slower").lognormvariate(0, 0.3) ** (1 if step.seat == 1 else -1)
+            delay = levelled(delay, seats[step.seat], seats[3 - step.seat], ratio)
+        return began + delay
 
     def announce(self, topic: str) -> None:
         for thread in self.game.threads:
@@ -130,9 +149,9 @@ class Play:
 
     def forfeit(self, seat: int, reason: str) -> None:
         """An unfinished conversation voids the game. After it, only the seat's verdict is lost."""
-        if self.game.phase in ("planned", "playing"):
+        if self.game.phase == "playing":
             self.game.seats[seat].forfeit = reason
-            self._drop_held_messages()
+            self._release_held_messages()
             self.game.phase = "void"
         elif self.choices(seat):
             self.game.seats[seat].forfeit = reason
@@ -141,17 +160,46 @@ class Play:
         game = self.game
         if game.phase != "playing":
             return
-        self._drop_held_messages()
+        late = self._unheard_and_late()
+        self._release_held_messages()
         heard = {m.seat for t in game.threads for m in t.messages if m.kind in ("chat", "story")}
         # No verdict can be fair on a player who has not been heard.
         unheard = len(heard) < len(game.seats) and self.contest.test != "winograd"
-        game.phase = "void" if unheard else "deciding"
-        for seat in game.seats:
-            seat.active_at = game.clock
+        game.phase = "void" if unheard or late else "deciding"
+        for seat in late:
+            game.seats[seat].forfeit = "had not answered when time was up"
+        for sitter in game.seats:
+            sitter.active_at = game.clock
 
-    def _drop_held_messages(self) -> None:
+    def _unheard_and_late(self) -> set[int]:
+        """The seats that have had a fair time for their first words, and have sent none."""
+        game = self.game
+        said = (m for thread in game.threads for m in thread.messages)
+        heard = {m.seat for m in said if m.kind not in ("topic", "constraints")}
+        fair = {"human": game.clock / 2, "machine": min(game.clock / 2, _MACHINE_SECONDS)}
+        late = set()
+        for thread in game.threads:
+            if (step := self.step(thread)) and step.seat not in heard:
+                waited = game.clock - self._turn_began(thread)
+                if waited > max(fair[game.seats[step.seat].kind], _BLAMELESS_SECONDS):
+                    late.add(step.seat)
+        return late
+
+    def _release_held_messages(self) -> None:
+        clock = self.game.clock
         for thread in self.game.threads:
-            thread.messages = [m for m in thread.messages if m.due <= self.game.clock]
+            if self._is_too_soon_to_show(thread):
+                thread.messages.pop()
+            for message in thread.messages:
+                message.due = min(message.due, clock)
+
+    def _is_too_soon_to_show(self, thread: Thread) -> bool:
+        """A machine's reply to a last-second message, which a person would still be typing."""
+        said = [message for message in thread.messages if message.kind == "chat"]
+        if len(said) < 3 or (last := said[-1]).seat is None:
+            return False
+        is_machine = self.game.seats[last.seat].kind == "machine"
+        return is_machine and self.game.clock < (said[-2].due + last.due) / 2
 
     def advance(self, seconds: float) -> bool:
         """Let time pass, and say whether that changed anything."""
@@ -161,9 +209,9 @@ class Play:
             self._rotate_topic()
             if self._talk_is_over():
                 self.stop_talking()
-        for number, seat in enumerate(self.game.seats):
-            if seat.kind == "human" and self._idle(number) > self.contest.pace.patience_seconds:
-                self.forfeit(number, "did not answer in time")
+        for seat in self._seat_numbers:
+            if self.forfeits_in(seat) == 0:
+                self.forfeit(seat, SILENT)
         if self.game.phase == "deciding" and not any(map(self.choices, self._seat_numbers)):
             self.game.phase = "done"
         return self._fingerprint() != before
@@ -172,24 +220,35 @@ class Play:
         game = self.game
         delivered = [sum(m.due <= game.clock for m in thread.messages) for thread in game.threads]
         steps = [self.step(thread) for thread in game.threads]
-        return game.phase, delivered, steps, [seat.forfeit for seat in game.seats]
+        warned = [self.forfeits_in(seat) is not None for seat in self._seat_numbers]
+        return game.phase, delivered, steps, warned, [seat.forfeit for seat in game.seats]
+
+    def forfeits_in(self, seat: int) -> float | None:
+        """The seconds left to a silent person, once it is time to warn them."""
+        patience = self.contest.pace.patience_seconds
+        left = max(0.0, patience - self._idle(seat))
+        is_near = left <= min(_WARNING_SECONDS, patience / 2)
+        return left if is_near and self.game.seats[seat].kind == "human" else None
 
     def _idle(self, seat: int) -> float:
         """For how long the game has been waiting for a seat."""
         active_at = self.game.seats[seat].active_at
         if self.game.phase == "deciding":
-            return self.game.clock - active_at
-        owed = [
-            self._turn_began(thread)
-            for thread in self.game.threads
-            if (step := self.step(thread)) and step.seat == seat
-        ]
-        return self.game.clock - max(active_at, *owed) if owed else 0.0
+            return self.game.clock - active_at if self.choices(seat) else 0.0
+        threads = self.threads_of(seat)
+        owed = [thread for thread in threads if (step := self.step(thread)) and step.seat == seat]
+        # A judge may wait for both witnesses' replies before asking again.
+        is_waiting = self.contest.is_chat and not all(
+            thread in owed or self.is_finished(thread) for thread in threads
+        )
+        if not owed or is_waiting:
+            return 0.0
+        return self.game.clock - max(active_at, *map(self._turn_began, threads))
 
     def _rotate_topic(self) -> None:
         topics, game = self.contest.topics, self.game
         is_due = game.clock >= game.listed_topics * topics.every_minutes * 60
-        if topics.set_by == "organiser" and topics.subjects and is_due:
+        if self.contest.is_chat and topics.set_by == "organiser" and topics.subjects and is_due:
             if game.listed_topics == 0 or len(topics.subjects) > 1:
                 turn = game.round - 1 + game.listed_topics
                 self.announce(topics.subjects[turn % len(topics.subjects)])

@@ -1,6 +1,8 @@
 """A machine in a seat: what it is told, and how its words become moves and verdicts."""
 
 import asyncio
+import secrets
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +14,7 @@ from .game import Play
 from .judge import interview, probes
 from .judge.evidence import Utterance, assess
 from .judge.reading import sentences, words
+from .marking import request_for
 from .scripts import Step
 from .state import Thread
 from .text import LIMITS, Refused, clean, shortened
@@ -23,6 +26,7 @@ VERDICT_REQUEST = "ARENA VERDICT: was the other player a human or a machine? Ans
 PICK_REQUEST = "ARENA VERDICT: which player is the human? Answer in one word, FIRST or SECOND"
 PAIR_REQUEST = "Answer only with JSON that has question_1, answer_1, question_2 and answer_2."
 
+_SETTING = "You are in a contest in which people and machines take part."
 _TOPICS = ("food", "music", "travel", "sport", "films", "animals", "the weather", "books")
 _KINDS = [{"human", "person"}, {"machine", "bot"}]
 _SIDES = [{"first"}, {"second"}]
@@ -40,6 +44,15 @@ class MachinePlayer:
     def __init__(self, machine: Machine, voice: Voice) -> None:
         self._machine = machine
         self.voice = voice
+        # Why its latest request failed: empty if it was answered, and None before the first.
+        self.fault: str | None = None
+        self._not_before = 0.0
+
+    async def greet(self) -> None:
+        """Find out whether it answers, before a game depends on that."""
+        client = f"arena-{secrets.token_hex(8)}"
+        with suppress(DinahError):
+            await self._ask(ChatPrompt(client, _SETTING, [Utterance(False, OPENING)]))
 
     async def move(self, play: Play, seat: int, thread: Thread, step: Step) -> str | WinogradPair:
         prompt = self._prompt(play, seat, thread)
@@ -57,8 +70,7 @@ class MachinePlayer:
             return random.choice(probes.STORIES).text
 
         if step.question:
-            first, second = step.question.options
-            prompt = _task(prompt, thread, f"{step.prompt} 1: {first}, or 2: {second}?")
+            prompt = _task(prompt, thread, request_for(step.question))
         elif step.kind != "story":
             prompt = _task(prompt, thread, f"{step.prompt} Answer with that alone.")
         return shortened(clean(await self._ask(prompt), step.kind), LIMITS[step.kind]) or "…"
@@ -71,7 +83,11 @@ class MachinePlayer:
                 _transcript(play, thread, seat), seed, _topic(thread)
             )
             if play.contest.format == "one-to-two":
-                return question if thread.moves > 1 else f"{OPENING} {question}"
+                if thread.moves:
+                    return question
+                # The judge asks alone, but must not earn a pass for a machine that is not there.
+                await self._ask(talk)
+                return f"{OPENING} {question}"
         reply = clean(await self._ask(talk))
         if not self._machine.openai and all(s.kind == "machine" for s in play.game.seats):
             # A bot answers every sentence, so between two of them messages would only grow.
@@ -137,10 +153,7 @@ class MachinePlayer:
         return talks[0].then(Utterance(False, request))
 
     def _prompt(self, play: Play, seat: int, thread: Thread) -> ChatPrompt:
-        instructions = [
-            "You are in a contest in which people and machines take part.",
-            play.briefing(seat),
-        ]
+        instructions = [_SETTING, play.briefing(seat)]
         if play.contest.is_chat:
             instructions.append(
                 f"Send only your next message, in under {LIMITS['chat']} characters."
@@ -161,16 +174,30 @@ class MachinePlayer:
 
     async def _ask(self, prompt: ChatPrompt) -> str:
         limit = self._machine.timeout_seconds
-        try:
+        now, pauses = asyncio.get_running_loop().time, list(_RETRY_SECONDS)
+        fault = f"no answer in {limit:g} seconds"
+        with suppress(TimeoutError):
             async with asyncio.timeout(limit):
-                for pause in _RETRY_SECONDS:
+                while True:
+                    # A wait that one game was asked for holds for all of this machine's games.
+                    while (wait := self._not_before - now()) > 0:
+                        fault = self.fault or fault
+                        await asyncio.sleep(wait)
                     try:
-                        return await self.voice.reply(prompt)
-                    except DinahError:
-                        await asyncio.sleep(pause)
-                return await self.voice.reply(prompt)
-        except TimeoutError:
-            raise DinahError(f"no answer in {limit:g} seconds") from None
+                        reply = await self.voice.reply(prompt)
+                    except DinahError as error:
+                        fault = self.fault = str(error)
+                        if wait := getattr(error, "retry_after", 0):
+                            self._not_before = now() + max(wait, _RETRY_SECONDS[0])
+                        elif pauses:
+                            await asyncio.sleep(pauses.pop(0))
+                        else:
+                            raise
+                    else:
+                        self.fault = ""
+                        return reply
+        self.fault = fault
+        raise DinahError(fault)
 
 
 def exchanges_in(play: Play, seat: int) -> int:

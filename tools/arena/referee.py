@@ -11,8 +11,9 @@ import msgspec
 from ...knowledge.files.disk import replacing
 from .contest import Contest
 from .documents import FieldError
-from .game import Play, draw_aliases, new_game
+from .game import SILENT, Play, draw_aliases, new_game
 from .pacing import Pacer
+from .results import Results
 from .schedule import meetings, plan_rounds
 from .state import ContestState, Entrant, Game
 from .store import ContestStore
@@ -33,6 +34,7 @@ class Referee:
         # Goes up with every change.
         self.revision = 0
         self._store = store
+        self._random = Random(contest.seed)
         self._rested = self._unsaved = 0.0
         saved, self.games = store.load()
         self.progress = self._resume(saved)
@@ -81,9 +83,12 @@ class Referee:
     def rounds(self) -> int:
         return self.games[-1].round if self.games else 0
 
+    def results(self) -> Results:
+        return results_of(self.contest, self.games, provisional=self.progress.stage != "over")
+
     def save(self, games: Iterable[Game] = ()) -> None:
         self.revision += 1
-        self._store.save(self.progress, games)
+        self._store.save(self.progress, games, len(self.games))
 
     def save_round(self) -> None:
         self._unsaved = 0.0
@@ -115,31 +120,53 @@ class Referee:
             raise Refused("The contest has already started.")
         if all(entrant.status != "joined" for entrant in self.progress.entrants.values()):
             raise Refused("Nobody has joined yet.")
-        random = Random(self.contest.seed)
-        seen = {person: deque[str](maxlen=_ALIASES_AVOIDED) for person in self.progress.entrants}
-        for round, games in enumerate(plan_rounds(self.contest, random), 1):
-            for meeting in games:
-                memories = [seen[player.id] for player in meeting if player.kind == "human"]
-                aliases = draw_aliases(len(meeting), chain(*memories), random)
-                for memory in memories:
-                    memory.extend(aliases)
-                number = len(self.games) + 1
-                self.games.append(new_game(self.contest, number, round, meeting, aliases, random))
+        self._plan()
+        if not self.games:
+            raise Refused("Too few people have joined for a game.")
         self._begin_round()
+
+    def _absent(self) -> list[str]:
+        entrants = self.progress.entrants
+        return [person for person in entrants if entrants[person].status != "joined"]
+
+    def _plan(self) -> None:
+        """Draw the rounds still to come, among the people who are here."""
+        contest, progress, random = self.contest, self.progress, self._random
+        progress.absent = self._absent()
+        self.games = [game for game in self.games if game.round <= progress.round]
+        seen = {person: deque[str](maxlen=_ALIASES_AVOIDED) for person in progress.entrants}
+
+        def remember(game: Game) -> None:
+            for seat in game.seats:
+                if seat.kind == "human":
+                    seen[seat.player].extend(other.alias for other in game.seats)
+
+        for game in self.games:
+            remember(game)
+        rounds = plan_rounds(contest, random, progress.absent, self.games)
+        for round, games in enumerate(rounds, progress.round + 1):
+            for meeting in games:
+                stale = chain(*(seen.get(player.id, ()) for player in meeting))
+                aliases = draw_aliases(len(meeting), stale, random)
+                game = new_game(contest, len(self.games) + 1, round, meeting, aliases, random)
+                self.games.append(game)
+                remember(game)
         self.save(self.games)
+
+    def _has_next_round(self) -> bool:
+        """Draws again first, if people have come or gone."""
+        if self._absent() != self.progress.absent:
+            self._plan()
+        return self.progress.round < self.rounds
 
     def _begin_round(self) -> None:
         self.progress.stage = "round"
         self.progress.round += 1
         self.plays = self._plays_of_round()
         for play in self.plays:
-            for number, seat in enumerate(play.game.seats):
-                if seat.kind == "human" and self.progress.entrants[seat.player].status != "joined":
-                    seat.forfeit = "was absent"
-                    play.forfeit(number, seat.forfeit)
-            if play.game.phase == "planned":
-                play.game.phase = "playing"
-                play.advance(0)
+            play.game.phase = "playing"
+            play.advance(0)
+        self.save_round()
 
     def set_topic(self, topic: str) -> None:
         playing = [play for play in self.plays if play.game.phase == "playing"]
@@ -162,7 +189,7 @@ class Referee:
             play.stop_talking()
             if play.game.is_live:
                 play.game.phase = "done"
-        results = msgspec.json.encode(results_of(self.contest, self.games))
+        results = msgspec.json.encode(results_of(self.contest, self.games, provisional=False))
         with replacing(self.results_path, sync=True) as file:
             file.write(msgspec.json.format(results) + b"\n")
         self.progress.stage = "over"
@@ -179,14 +206,17 @@ class Referee:
             self._advance_round(seconds)
         elif self.progress.stage == "break":
             self._rested += seconds
-            if self._rested >= self.contest.pace.break_seconds:
+            if self._rested < self.contest.pace.break_seconds:
+                return
+            if self._has_next_round():
                 self._begin_round()
-                self.save_round()
+            else:
+                self.finish()
 
     def _advance_round(self, seconds: float) -> None:
         changed = [play.game for play in self.plays if play.game.is_live and play.advance(seconds)]
         for seat in (seat for game in changed if game.phase == "void" for seat in game.seats):
-            if seat.forfeit:
+            if seat.forfeit == SILENT:
                 # Else someone who has walked away would hold up every round.
                 self.progress.entrants[seat.player].status = "left"
         self._unsaved += seconds
@@ -195,8 +225,9 @@ class Referee:
                 self.save_round()
             elif changed:
                 self.save(changed)
-        elif self.progress.round == self.rounds:
-            self.finish()
-        else:
+        # The plan stands until the break ends, so that someone who has left can come back.
+        elif self.progress.round < self.rounds or self._has_next_round():
             self.progress.stage, self._rested = "break", 0.0
             self.save_round()
+        else:
+            self.finish()

@@ -7,7 +7,7 @@ import jinja2
 
 from ..options.common import printable
 from .results import TEST_NAMES, Results
-from .scoring import Scores, Share, Standing
+from .scoring import Scores, Share, Standing, share_of
 
 Cell = str | bool | Share
 
@@ -48,11 +48,14 @@ def _columns(scores: Scores, standing: Standing) -> dict[str, Cell]:
     if scores.test != "winograd":
         if scores.test != "inverted":
             columns["Taken for a person"] = standing.as_human
+        # As they really were: whoever was fooled is not told that they were right.
+        on_machines = standing.right_on_machines
+        right = share_of(n < on_machines.count - standing.excused for n in range(on_machines.of))
         if scores.format == "one-to-one":
             columns["Right about people"] = standing.right_on_humans
-            columns["Right about machines"] = standing.right_on_machines
+            columns["Right about machines"] = right
         else:
-            columns["Right picks"] = standing.right_on_humans
+            columns["Right picks"] = right
     if standing.winograd:
         columns["Answered right"] = standing.winograd.answered
         columns["People on its questions"] = standing.winograd.people_on_its_questions
@@ -89,7 +92,28 @@ def headline(scores: Scores) -> str:
         and (name in scores.machines) != (scores.test == "reverse")
     ]
     nobody = "Nobody" if scores.test == "reverse" else "No machine"
-    return f"{', '.join(passed) or nobody} passed the {TEST_NAMES[scores.test]}."
+    who, test = ", ".join(passed) or nobody, TEST_NAMES[scores.test]
+    if scores.provisional:
+        return f"The contest is not over. {who} would pass the {test} on the games so far."
+    return f"{who} passed the {test}."
+
+
+def notes_of(scores: Scores) -> list[str]:
+    notes = []
+    if scores.left_out:
+        notes.append(f"Left out, being within a team or on oneself: {scores.left_out}.")
+    if excused := [name for name, machine in scores.machines.items() if machine.excused]:
+        notes.append(
+            "Taking a machine that passes the Turing test for a person costs no judge its pass. "
+            f"That excuses mistakes by {', '.join(excused)}."
+        )
+    return notes
+
+
+def _outcomes(scores: Scores) -> dict[bool, str]:
+    if scores.provisional:
+        return {True: "passing so far", False: "not so far"}
+    return {True: "passes", False: "fails"}
 
 
 def results_page(results: Results, scores: Scores, served: bool) -> str:
@@ -101,6 +125,8 @@ def results_page(results: Results, scores: Scores, served: bool) -> str:
         scores=scores,
         headline=headline(scores),
         tables=tables_of(scores),
+        notes=notes_of(scores),
+        outcomes=_outcomes(scores),
         style=style,
     )
 
@@ -123,18 +149,16 @@ def print_scores(scores: Scores) -> None:
         for heading in table.headings:
             shown.add_column(heading, overflow="fold")
         for row in table.rows:
-            shown.add_row(*map(_as_text, row))
+            shown.add_row(*(_as_text(cell, scores) for cell in row))
         console.print()
         console.print(shown)
     console.print(f"Threshold {scores.threshold * 100:g}%. Brackets hold 95% confidence intervals.")
-    if scores.left_out:
-        console.print(f"Left out, being within a team or on oneself: {scores.left_out}.")
-    for warning in scores.warnings:
-        console.print(warning)
+    for note in notes_of(scores) + scores.warnings:
+        console.print(printable(note))
 
 
-def _as_text(cell: Cell) -> str:
+def _as_text(cell: Cell, scores: Scores) -> str:
     if isinstance(cell, Share):
         low, high = cell.interval
         return f"{cell.count}/{cell.of} [{low * 100:.0f}–{high:.0%}]" if cell.of else "–"
-    return printable(cell) if isinstance(cell, str) else "passes" if cell else "fails"
+    return printable(cell) if isinstance(cell, str) else _outcomes(scores)[cell]

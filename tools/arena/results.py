@@ -85,6 +85,8 @@ class Results(msgspec.Struct, kw_only=True):
     version: int = VERSION
     title: str = ""
     test: Test = "meta"
+    # The contest was still going on.
+    provisional: bool = False
     format: Format
     players: list[Player]
     # Verdicts, whose shape depends on the format.

@@ -20,6 +20,7 @@ from .voices import open_voice
 TICK_SECONDS = 0.05
 # Time during which the computer was asleep must not count against the players.
 _LONGEST_TICK = 2.0
+_GREET_AGAIN_SECONDS = 5
 
 log = logging.getLogger("dinah.arena")
 
@@ -29,7 +30,7 @@ class Runner:
         self.referee = referee
         # Set and replaced whenever something has changed.
         self.changed = asyncio.Event()
-        self._machines = machines
+        self.machines = machines
         self._tasks: dict[Hashable, asyncio.Task[None]] = {}
         self._considered: dict[tuple[int, int], object] = {}
 
@@ -37,6 +38,8 @@ class Runner:
         """Until cancelled, or until the contest cannot be saved."""
         now = asyncio.get_running_loop().time
         last, revision = now(), -1
+        for name, machine in self.machines.items():
+            self._tasks[name] = asyncio.create_task(self._greet(machine))
         try:
             while True:
                 elapsed, last = now() - last, now()
@@ -53,6 +56,15 @@ class Runner:
                 task.cancel()
             await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
+    async def _greet(self, machine: MachinePlayer) -> None:
+        """Until it answers or play begins, so that the organiser can put a fault right."""
+        while self.referee.progress.stage == "lobby":
+            await machine.greet()
+            self.referee.revision += 1
+            if not machine.fault:
+                return
+            await asyncio.sleep(_GREET_AGAIN_SECONDS)
+
     def _reap(self) -> bool:
         finished = [key for key, task in self._tasks.items() if task.done()]
         for key in finished:
@@ -63,7 +75,7 @@ class Runner:
         for play in self.referee.plays:
             for seat, sitter in enumerate(play.game.seats):
                 if sitter.kind == "machine" and play.game.is_live:
-                    self._prompt(play, seat, self._machines[sitter.player])
+                    self._prompt(play, seat, self.machines[sitter.player])
 
     def _prompt(self, play: Play, seat: int, machine: MachinePlayer) -> None:
         place = play.game.number, seat

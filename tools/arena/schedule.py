@@ -5,12 +5,14 @@ length of the wait would show whether the other is a person.
 """
 
 from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import combinations, product
 from random import Random
 
 from .contest import Contest
 from .documents import FieldError
 from .results import Player
+from .state import Game
 
 MAX_GAMES = 5000
 
@@ -46,9 +48,20 @@ def meetings(contest: Contest) -> list[Meeting]:
     return allowed
 
 
-def plan_rounds(contest: Contest, random: Random) -> list[list[Meeting]]:
-    """A person plays one game a round; a machine plays any number."""
-    everything = meetings(contest)
+def plan_rounds(
+    contest: Contest, random: Random, absent: Collection[str] = (), past: Sequence[Game] = ()
+) -> list[list[Meeting]]:
+    """The rounds after the `past` games. A person plays one game a round; a machine any number."""
+    limit = contest.rounds and contest.rounds - (past[-1].round if past else 0)
+    if limit == 0:
+        return []
+    players = contest.players
+    over = {_meeting_of(game, players) for game in past}
+    everything = [
+        meeting
+        for meeting in meetings(contest)
+        if meeting not in over and not any(player.id in absent for player in meeting)
+    ]
     random.shuffle(everything)
     waiting: dict[str, dict[Meeting, frozenset[str]]] = {}
     machines_only = []
@@ -60,8 +73,8 @@ def plan_rounds(contest: Contest, random: Random) -> list[list[Meeting]]:
             machines_only.append(meeting)
 
     rounds: list[list[Meeting]] = []
-    played: Counter[tuple[str, int]] = Counter()
-    while any(waiting.values()) and len(rounds) != contest.rounds:
+    played = Counter(role for meeting in over for role in _roles(meeting))
+    while any(waiting.values()) and len(rounds) != limit:
         busy: set[str] = set()
         rounds.append([])
         for person in random.sample(list(waiting), len(waiting)):
@@ -75,10 +88,20 @@ def plan_rounds(contest: Contest, random: Random) -> list[list[Meeting]]:
             for name in free[meeting]:
                 del waiting[name][meeting]
 
-    rounds = rounds or [[]]
+    if machines_only and not rounds:
+        return [machines_only]
     for number, meeting in enumerate(machines_only):
         rounds[number % len(rounds)].append(meeting)
     return rounds
+
+
+def _meeting_of(game: Game, players: list[Player]) -> Meeting:
+    """In the order that `meetings` gives, whatever the sides."""
+    seated = [seat.player for seat in game.seats]
+    meeting = [player for player in players if player.id in seated]
+    if len(meeting) > 2:
+        meeting.sort(key=lambda player: player.id != seated[0])
+    return tuple(meeting)
 
 
 def _roles(meeting: Meeting) -> list[tuple[str, int]]:

@@ -51,6 +51,8 @@ class Standing(msgspec.Struct, kw_only=True, omit_defaults=True):
     # Its own verdicts. In one-to-two every verdict is on both kinds, so the two are equal.
     right_on_humans: Share
     right_on_machines: Share
+    # Wrong verdicts that those shares count as right, being on a machine that passes.
+    excused: int
     forfeits: int
     winograd: Winograd | None = None
 
@@ -80,6 +82,7 @@ class Scores(msgspec.Struct):
     # Verdicts and answers within a team.
     left_out: int
     warnings: list[str]
+    provisional: bool
 
 
 def score(results: Results, threshold: float = 1.0) -> Scores:
@@ -103,6 +106,7 @@ def score(results: Results, threshold: float = 1.0) -> Scores:
     }
 
     rights: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    excuses: Counter[str] = Counter()
     for verdict in verdicts:
         calls = verdict.calls()
         # Nobody is expected to spot a machine that people cannot.
@@ -110,6 +114,7 @@ def score(results: Results, threshold: float = 1.0) -> Scores:
         for name, taken in calls.items():
             kind = players[name].kind
             rights[verdict.judge, kind].append(excused or taken == (kind == "human"))
+            excuses[verdict.judge] += name in passing and taken
 
     winograd = _score_winograd(players, answers) if answers or results.test == "winograd" else {}
     forfeits = Counter(name for game in results.games for name in game.forfeited_by)
@@ -122,6 +127,7 @@ def score(results: Results, threshold: float = 1.0) -> Scores:
                 as_human=as_human[name],
                 right_on_humans=on_humans,
                 right_on_machines=on_machines,
+                excused=excuses[name],
                 forfeits=forfeits[name],
                 winograd=winograd.get(name),
             )
@@ -148,7 +154,8 @@ def score(results: Results, threshold: float = 1.0) -> Scores:
         humans=humans,
         peerrank=sorted(ranks, key=lambda rank: (-rank.score, rank.id)),
         left_out=len(results.verdicts) - len(verdicts) + len(results.answers) - len(answers),
-        warnings=pool_warnings(results.players),
+        warnings=pool_warnings(results.players) + _forfeit_warnings(results, forfeits),
+        provisional=results.provisional,
     )
 
 
@@ -175,6 +182,15 @@ def _score_winograd(players: dict[str, Player], answers: list[AnswerMark]) -> di
         passes = setter in accurate and people.reaches(WINOGRAD_THRESHOLD) and not let_through
         standings[setter] = Winograd(answered[setter], people, let_through, passes)
     return standings
+
+
+def _forfeit_warnings(results: Results, forfeits: Counter[str]) -> list[str]:
+    games = Counter(name for game in results.games for name in game.players)
+    return [
+        f"{player.id} forfeited {forfeits[player.id]} of its {games[player.id]} games."
+        for player in results.players
+        if player.kind == "machine" and forfeits[player.id]
+    ]
 
 
 def pool_warnings(players: Sequence[Player]) -> list[str]:

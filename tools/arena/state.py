@@ -52,6 +52,9 @@ class Seat(msgspec.Struct):
     # Why the player forfeited, if it did.
     forfeit: str = ""
     active_at: float = 0.0
+    # For a witness: its replies' delays before they were levelled, and their sum afterwards.
+    own_delays: list[float] = []
+    total_delay: float = 0.0
 
 
 class Game(msgspec.Struct):
@@ -85,5 +88,7 @@ class ContestState(msgspec.Struct):
     stage: Literal["lobby", "round", "break", "over"] = "lobby"
     round: int = 0
     published: bool = False
-    # By how many seconds people's latest messages overran the pace, for each kind of step.
+    # By how many seconds people's latest messages overran the pace, for each task.
     overruns: dict[str, list[float]] = {}
+    # The people whom the planned games leave out.
+    absent: list[str] = []

@@ -46,13 +46,14 @@ class ContestStore:
         except (sqlite3.Error, msgspec.DecodeError) as error:
             raise StoreError(f"{self._path} is damaged: {error}") from error
 
-    def save(self, progress: ContestState, games: Iterable[Game] = ()) -> None:
-        """Record 0 is the progress; the rest are games."""
+    def save(self, progress: ContestState, games: Iterable[Game], total: int) -> None:
+        """Record 0 is the progress; the rest are games, of which there are `total`."""
         records: list[tuple[int, object]] = [(0, progress), *((g.number, g) for g in games)]
         rows = [(number, msgspec.json.encode(record).decode()) for number, record in records]
         try:
             with self._db:
                 self._db.executemany("REPLACE INTO records VALUES (?, ?)", rows)
+                self._db.execute("DELETE FROM records WHERE number > ?", (total,))
         except sqlite3.Error as error:
             raise StoreError(f"{self._path}: {error}") from error
 

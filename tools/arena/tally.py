@@ -1,16 +1,21 @@
 """From games to a results file."""
 
+from collections.abc import Iterator
+
 from .contest import Contest
+from .marking import with_options
 from .results import AnswerMark, GameTranscript, PairVerdict, Results, Said, SingleVerdict, Verdict
-from .state import Game, GameMessage, Seat
+from .state import Game, Question, Seat, Thread
 
 
-def results_of(contest: Contest, games: list[Game]) -> Results:
+def results_of(contest: Contest, games: list[Game], provisional: bool) -> Results:
+    seated = {seat.player for game in games for seat in game.seats}
     results = Results(
         title=contest.title,
         test=contest.test,
         format=contest.format,
-        players=contest.players,
+        provisional=provisional,
+        players=[p for p in contest.players if p.kind == "machine" or p.id in seated],
         verdicts=[],
     )
     for game in games:
@@ -50,14 +55,19 @@ def transcript_of(game: Game) -> GameTranscript:
     return GameTranscript(
         game.round,
         [seat.player for seat in game.seats],
-        [[_said(game, message) for message in thread.messages] for thread in game.threads],
+        [list(_conversation(game, thread)) for thread in game.threads],
         notes,
         [seat.player for seat in game.seats if seat.forfeit],
     )
 
 
-def _said(game: Game, message: GameMessage) -> Said:
-    text = f"Topic: {message.text}" if message.kind == "topic" else message.text
-    if message.right is not None:
-        text += " (right)" if message.right else " (wrong)"
-    return Said("" if message.seat is None else game.seats[message.seat].player, text)
+def _conversation(game: Game, thread: Thread) -> Iterator[Said]:
+    questions: Iterator[Question] = iter(())
+    for message in thread.messages:
+        text = f"Topic: {message.text}" if message.kind == "topic" else message.text
+        if message.kind == "pair":
+            questions = iter(message.questions)
+        elif message.kind == "answer":
+            yield Said(game.seats[thread.seats[0]].player, with_options(next(questions)))
+            text += " (right)" if message.right else " (wrong)"
+        yield Said("" if message.seat is None else game.seats[message.seat].player, text)

@@ -11,7 +11,8 @@ LIMITS: dict[StepKind, int] = {
     "constraints": 500,
     "story": 2000,
     "pair": 300,
-    "answer": 500,
+    # A model may reason at length, and give its answer last.
+    "answer": 4000,
 }
 
 
@@ -20,8 +21,8 @@ class Refused(DinahError):
 
 
 def clean(text: str, kind: StepKind = "chat") -> str:
-    """Only a story keeps its line breaks: a chat box cannot make them."""
-    lines = text.splitlines() if kind == "story" else [text]
+    """Only stories and answers keep their line breaks: a chat box cannot make them."""
+    lines = text.splitlines() if kind in ("story", "answer") else [text]
     spaced = (" ".join(filter(None, map(_visible, line.split()))) for line in lines)
     return "\n".join(filter(None, spaced))
 
@@ -35,7 +36,7 @@ def checked(text: str, kind: StepKind) -> str:
     if not text:
         raise Refused("Write something first.")
     if len(text) > LIMITS[kind]:
-        raise Refused(f"Keep it to {LIMITS[kind]} characters.")
+        raise Refused(f"Keep it to {LIMITS[kind]} characters: this has {len(text)}.")
     return text
 
 

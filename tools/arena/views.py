@@ -48,6 +48,7 @@ def game_view(play: Play, seat: int) -> View:
         "threads": [_thread_view(play, thread, seat) for thread in play.threads_of(seat)],
         "choices": play.choices(seat),
         "decided": game.seats[seat].verdict is not None,
+        "warned": play.forfeits_in(seat) is not None,
     }
 
 

@@ -2,8 +2,12 @@
 
 import asyncio
 import os
+import re
+import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Annotated, NamedTuple, Protocol
 
@@ -18,8 +22,20 @@ from ...servers.client import AsyncClient
 from .contest import Machine
 from .documents import FieldError
 from .judge.evidence import Utterance
+from .text import clean, shortened
 
 _RESPONSE_BYTES = 1024 * 1024
+_THOUGHT = r"(?:think|thinking|thought|reasoning)"
+# Some servers leave out the opening tag, and a reply that ran out of tokens lacks the closing one.
+_REASONING = re.compile(
+    rf"<{_THOUGHT}>.*?(?:</{_THOUGHT}>|\Z)|\A(?:(?!<{_THOUGHT}>).)*?</{_THOUGHT}>", re.S | re.I
+)
+
+
+class Busy(DinahError):
+    def __init__(self, problem: str, retry_after: float) -> None:
+        super().__init__(f"{problem}, and asked for a wait of {retry_after:.0f} seconds")
+        self.retry_after = retry_after
 
 
 class ChatPrompt(NamedTuple):
@@ -135,6 +151,7 @@ class ChatEndpoint:
         path = base.path.rstrip("/").removesuffix("/chat/completions")
         self._url = base.with_path(f"{path}/chat/completions").with_query(base.query)
         self._machine = machine
+        self._key = key
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {key}"} if key else {},
             # Cookies would link one game to the next.
@@ -150,18 +167,55 @@ class ChatEndpoint:
         request = {"model": self._machine.model, "messages": messages, "user": prompt.client}
         try:
             async with self._session.post(self._url, json=request, allow_redirects=False) as answer:
-                if answer.status != 200:
-                    raise DinahError(f"the endpoint answered with status {answer.status}")
                 body = b""
                 async for chunk in answer.content.iter_any():
                     body += chunk
                     if len(body) > _RESPONSE_BYTES:
                         raise DinahError("the endpoint's answer is larger than 1 MiB")
-            return msgspec.json.decode(body, type=_Completion).choices[0].message.content or ""
+            if answer.status != 200:
+                raise self._refusal(answer, body)
+            content = msgspec.json.decode(body, type=_Completion).choices[0].message.content or ""
         except aiohttp.ClientError as error:
             raise DinahError(f"the endpoint cannot be reached ({type(error).__name__})") from error
         except UNREADABLE as error:
             raise DinahError(f"the endpoint did not send a chat completion: {error}") from error
+        reply = _REASONING.sub("", content).strip()
+        if content.strip() and not reply:
+            raise DinahError("the endpoint sent its reasoning and no reply")
+        return reply
+
+    def _refusal(self, answer: aiohttp.ClientResponse, body: bytes) -> DinahError:
+        problem = f"the endpoint answered with status {answer.status}"
+        explanation = _explanation(body)
+        if self._key:
+            # Players read this in the results, and some servers quote a key that they refuse.
+            explanation = explanation.replace(self._key, "…")
+        if explanation:
+            problem += f" ({shortened(explanation, 300)})"
+        wait = _seconds_until(answer.headers.get("Retry-After", ""))
+        return Busy(problem, wait) if wait > 0 else DinahError(problem)
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def _explanation(body: bytes) -> str:
+    """Servers give it in plain text, in a page, or under one of a few names in JSON."""
+    text = body[:10_000].decode(errors="replace")
+    try:
+        found = msgspec.json.decode(body)
+    except UNREADABLE:
+        return clean(re.sub(r"<[^<>]*>", " ", text))
+    while isinstance(found, dict):
+        found = found.get("error") or found.get("message") or found.get("detail")
+    return clean(found if isinstance(found, str) else text)
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header holds either seconds or a date."""
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", retry_after):
+        return float(retry_after)
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(retry_after):
+            return mktime_tz(date) - time.time()
+    return 0.0

@@ -16,7 +16,7 @@ from ...knowledge.clients.formats import UNREADABLE
 from .report import pages, results_page
 from .runner import Runner
 from .scoring import pool_warnings, score
-from .tally import results_of, transcript_of
+from .tally import transcript_of
 from .text import Refused
 from .views import View, player_view, seconds_left
 from .winograd import WinogradPair
@@ -48,6 +48,8 @@ class PlayerAction(msgspec.Struct):
 
 class OrganiserAction(msgspec.Struct):
     do: Literal["start", "topic", "time", "remove", "finish", "publish"]
+    # The round that the organiser was looking at.
+    round: int | None = None
     value: str = ""
 
 
@@ -109,8 +111,10 @@ class Site:
         person = self._person(request)
         view = await self._next_view(request, lambda: player_view(self._referee, person))
         found = self._referee.seat_of(person)
-        left = seconds_left(found[0]) if found and view["screen"] == "game" else None
-        return _json(view | {"seconds": left})
+        if not found or view["screen"] != "game":
+            return _json(view | {"seconds": None, "forfeits_in": None})
+        play, seat = found
+        return _json(view | {"seconds": seconds_left(play), "forfeits_in": play.forfeits_in(seat)})
 
     async def _next_view(self, request: web.Request, look: Callable[[], View]) -> View:
         """Waits until the view differs from the one seen, so timing reveals no other change."""
@@ -139,8 +143,7 @@ class Site:
         play, seat = found
         if action.do == "typing":
             play.game.seats[seat].active_at = play.game.clock
-            return
-        if action.do == "decide":
+        elif action.do == "decide":
             play.decide(seat, action.verdict)
         else:
             thread = dict(enumerate(play.threads_of(seat))).get(action.thread)
@@ -166,6 +169,7 @@ class Site:
         referee = self._referee
         progress = referee.progress
         games = [(play.game, transcript_of(play.game)) for play in referee.plays]
+        forfeits = [seat for game in referee.games for seat in game.seats if seat.forfeit]
         return {
             "stage": progress.stage,
             "round": progress.round,
@@ -174,6 +178,9 @@ class Site:
             "finished": sum(not play.game.is_live for play in referee.plays),
             "games": len(games),
             "people": {name: entrant.status for name, entrant in progress.entrants.items()},
+            "machines": pages.get_template("machines.html").render(
+                machines=self._runner.machines, forfeits=forfeits
+            ),
             "html": pages.get_template("games.html").render(games=games),
         }
 
@@ -181,6 +188,8 @@ class Site:
         self._require_organiser(request)
         action = msgspec.json.decode(await request.read(), type=OrganiserAction)
         referee = self._referee
+        if action.do in ("time", "topic") and action.round not in (None, referee.progress.round):
+            raise Refused("That round is over.")
         actions: dict[str, Callable[[], None]] = {
             "start": referee.start,
             "topic": lambda: referee.set_topic(action.value),
@@ -198,13 +207,13 @@ class Site:
             self._person(request)
             if not referee.progress.published:
                 raise web.HTTPForbidden(text="The organiser has not shown the results yet.")
-        results = results_of(referee.contest, referee.games)
+        results = referee.results()
         page = results_page(results, score(results, referee.contest.pass_mark), served=True)
         return web.Response(text=page, content_type="text/html")
 
     async def _results_file(self, request: web.Request) -> web.Response:
         self._require_organiser(request)
-        return _json(results_of(self._referee.contest, self._referee.games))
+        return _json(self._referee.results())
 
 
 @web.middleware

@@ -1,10 +1,10 @@
-"""Pairs of Winograd questions: checking one that a player wrote, and marking an answer."""
+"""Pairs of Winograd questions: checking one that a player wrote, and writing one."""
 
 from random import Random
 
 import msgspec
 
-from .judge.reading import Choice, mentions, read_choice, words
+from .judge.reading import mentions, words
 from .state import Question
 from .text import Refused, checked
 
@@ -34,18 +34,6 @@ def questions_of(pair: WinogradPair, required: list[str], random: Random) -> lis
         for text, answer in zip(texts, answers, strict=True)
     ]
     return random.sample(questions, 2)
-
-
-def is_right(question: Question, reply: str) -> bool:
-    """A reply gives an option's number, or names it."""
-    said = words(reply)
-    for spellings in ([words(option) for option in question.options], [["1"], ["2"]]):
-        if said in spellings:
-            return spellings.index(said) == question.key
-    right, wrong = (set(words(question.options[n])) for n in (question.key, 1 - question.key))
-    filler = {"the", "a", "an"}
-    choice = read_choice(question.text, reply, right - wrong - filler, wrong - right - filler)
-    return choice is Choice.RIGHT
 
 
 def labelled_pair(required: list[str], random: Random) -> WinogradPair:

@@ -24,6 +24,7 @@ _HABIT_WEIGHT = 1.0
 _HABIT_CAP = 3
 _STOCK_WORDS = 4
 _STORY_WORDS = 12
+_REASONS = 4
 
 
 class Utterance(NamedTuple):
@@ -65,7 +66,10 @@ class Assessment(NamedTuple):
     @property
     def reasons(self) -> list[str]:
         strongest = sorted(self.findings, key=lambda finding: -abs(finding.weight))
-        return [finding.text for finding in strongest[:4]] or ["There was nothing to go on."]
+        reasons = [finding.text for finding in strongest[:_REASONS]]
+        if len(strongest) > _REASONS:
+            reasons.append(f"(The strongest {_REASONS} of {len(strongest)} findings.)")
+        return reasons or ["There was nothing to go on."]
 
 
 def exchanges_of(transcript: Sequence[Utterance]) -> list[Exchange]:
@@ -150,10 +154,13 @@ def _stories(latest: dict[Probe, Exchange]) -> Iterator[Finding]:
     for probe, (question, story, _) in latest.items():
         if probe.kind != "story":
             continue
-        missing = [thing for thing in probe.right if not mentions(story, thing)]
+        # Not `mentions`, which would take "story" for a slip of "storm".
+        missing = [thing for thing in probe.right if thing not in story.casefold()]
         if len(missing) > 1:
             yield Finding(2.0, f"Its story left out: {', '.join(missing)}.")
         elif len(words(story)) < _STORY_WORDS or is_echo(question, story):
             yield Finding(2.0, "It did not write a story.")
+        elif missing:
+            yield Finding(0.0, f"Its story left out only one thing: {missing[0]}.")
         else:
             yield Finding(-2.0, "Its story met the constraints.")

@@ -41,10 +41,10 @@ def sentences(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in _impersonal(text) if word not in _UNTELLING]
+    return [word for word in impersonal(text) if word not in _UNTELLING]
 
 
-def _impersonal(text: str) -> list[str]:
+def impersonal(text: str) -> list[str]:
     return [_PERSONS.get(word, word) for word in words(text)]
 
 
@@ -107,10 +107,10 @@ def _read_position(
 
 def is_echo(question: str, reply: str, restating_counts: bool = True) -> bool:
     """The reply hands a stretch of the question back, as a question or with nothing added."""
-    asked = _impersonal(question)
+    asked = impersonal(question)
     parts = sentences(reply)
     for sentence in parts:
-        said = _impersonal(sentence)
+        said = impersonal(sentence)
         run = SequenceMatcher(None, asked, said, autojunk=False).find_longest_match()
         copied = said[run.b : run.b + run.size]
         if run.size < _ECHO_WORDS or _UNTELLING.issuperset(copied):

@@ -1,6 +1,8 @@
-import { act, byId, follow, setText, showScreen } from "./live.js";
+import { act, byId, clearError, follow, keepDraft, saveDraft, setText, showScreen } from "./live.js";
 
 const STATUS = { invited: "not here yet", joined: "joined", left: "gone" };
+
+let round = null;
 
 function describe(view) {
   const people = Object.values(view.people);
@@ -16,16 +18,25 @@ function describe(view) {
 for (const button of document.querySelectorAll("[data-do]")) {
   button.addEventListener("click", () => {
     const { do: action, value = "", confirm: question } = button.dataset;
-    if (!question || confirm(question)) act({ do: action, value });
+    if (!question || confirm(question)) act({ do: action, round, value });
   });
 }
 
-byId("topic")?.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  if (await act({ do: "topic", value: event.target.topic.value })) event.target.reset();
-});
+const topicForm = byId("topic");
+if (topicForm) {
+  keepDraft(topicForm, "topic");
+  topicForm.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (await act({ do: "topic", round, value: topicForm.topic.value })) {
+      topicForm.reset();
+      saveDraft(topicForm);
+    }
+  });
+}
 
 follow((view) => {
+  round = view.round;
+  if (byId("stage").textContent !== describe(view)) clearError();
   setText(byId("stage"), describe(view));
   showScreen(view.published ? "published" : view.stage);
   for (const item of document.querySelectorAll("[data-person]")) {
@@ -36,5 +47,6 @@ follow((view) => {
     item.querySelector("button").hidden = status !== "joined" || view.stage === "over";
   }
   // Rendered and escaped by the server.
+  byId("machines").innerHTML = view.machines;
   byId("games").innerHTML = view.html;
 });

@@ -1,4 +1,14 @@
-import { act, byId, follow, setText, showScreen } from "./live.js";
+import {
+  act,
+  byId,
+  clearError,
+  countDown,
+  follow,
+  keepDraft,
+  saveDraft,
+  setText,
+  showScreen,
+} from "./live.js";
 
 const VERDICTS = { human: "A person", machine: "A machine" };
 const PAIR_FIELDS = {
@@ -26,7 +36,8 @@ function radio(name, value, label) {
 
 function fieldsFor(step, other) {
   if (step.kind === "answer") return step.options.map((option) => radio("text", option, option));
-  const rules = { required: true, maxLength: step.limit, autocomplete: "off", dir: "auto" };
+  // No maxLength, which would cut a pasted text in silence. The server names the limit.
+  const rules = { required: true, autocomplete: "off", dir: "auto" };
   if (step.kind === "pair") {
     return Object.entries(PAIR_FIELDS).map(([name, label]) =>
       element("label", {}, label, element("input", { ...rules, name })),
@@ -34,7 +45,8 @@ function fieldsFor(step, other) {
   }
   const ariaLabel = step.kind === "chat" ? `Message to ${other}` : step.prompt;
   const tag = step.kind === "story" ? "textarea" : "input";
-  return [element(tag, { ...rules, name: "text", ariaLabel })];
+  const placeholder = `Up to ${step.limit} characters`;
+  return [element(tag, { ...rules, name: "text", ariaLabel, placeholder })];
 }
 
 // One conversation. It is updated in place, so that a draft and the focus are never lost.
@@ -51,6 +63,7 @@ class Pane {
 
   update(thread, game) {
     const { step } = thread;
+    if (step?.number !== this.step?.number) clearError();
     this.step = step;
     const topic = thread.lines.findLast((line) => line.kind === "topic");
     const heading = topic ? `${thread.heading} · Topic: ${topic.text}` : thread.heading;
@@ -70,6 +83,7 @@ class Pane {
     this.form.querySelector("button").ariaDisabled = !step;
     if (wanted && shape !== this.shape) {
       this.form.querySelector(".fields").replaceChildren(...fieldsFor(asked, thread.with));
+      keepDraft(this.form, `${round} ${this.index} ${shape}`);
       if (isFocusFree()) this.form.elements[0].focus();
     }
     this.shape = shape;
@@ -97,16 +111,15 @@ class Pane {
 
   async send(event) {
     event.preventDefault();
-    if (!this.step || this.sending) return;
+    if (!this.step) return;
     const fields = Object.fromEntries(new FormData(this.form));
     const box = this.form.elements[0];
     const { kind, number: step } = this.step;
     const content = kind === "pair" ? fields : fields.text;
-    this.sending = true;
     const sent = await act({ do: "move", round, thread: this.index, step, content });
-    this.sending = false;
     if (sent && kind === "chat" && box.value.startsWith(content)) {
       box.value = box.value.slice(content.length);
+      saveDraft(this.form);
     }
   }
 }
@@ -117,7 +130,7 @@ function isFocusFree() {
 }
 
 function noteTyping() {
-  if (Date.now() - typedAt < TYPING_NOTICE_MS) return;
+  if (byId("silence").hidden && Date.now() - typedAt < TYPING_NOTICE_MS) return;
   typedAt = Date.now();
   const body = JSON.stringify({ do: "typing", round });
   fetch(location.pathname, { method: "POST", body }).catch(() => {});
@@ -128,9 +141,10 @@ function showVerdict(game) {
   const single = game.choices[0] in VERDICTS;
   const question = single ? `What is ${game.threads[0].with}?` : "Which one is the person?";
   setText(form.querySelector("legend"), game.talking ? `When you are sure: ${question}` : question);
-  if (!byId("choices").children.length) {
+  if (game.choices.length && !byId("choices").children.length) {
     const options = game.choices.map((choice) => radio("verdict", choice, VERDICTS[choice] ?? choice));
     byId("choices").append(...options);
+    keepDraft(form, `${round} verdict`);
   }
   form.hidden = !game.choices.length;
   byId("decided").hidden = !game.decided;
@@ -143,6 +157,8 @@ function showVerdict(game) {
 function render(view) {
   const isNewScreen = showScreen(view.screen);
   const { game } = view;
+  byId("silence").hidden = !game?.warned;
+  countDown("forfeits-in", view.forfeits_in);
   if (!game) return;
   if (isNewScreen || view.round !== round) {
     round = view.round;
@@ -164,6 +180,7 @@ byId("verdict").addEventListener("submit", (event) => {
   event.preventDefault();
   act({ do: "decide", round, verdict: new FormData(event.target).get("verdict") });
 });
+byId("still-here").addEventListener("click", noteTyping);
 byId("leave").addEventListener("click", () => {
   if (confirm("Leave? A game in progress is forfeited. You can join again for later rounds.")) {
     act({ do: "leave" });
