@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
-import ijson  # type: ignore[import-untyped]
+import ijson
 
 from .columns import input_columns, is_client_column, plain_name
 from .entries import LogError, LogSource
