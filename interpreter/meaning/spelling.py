@@ -86,10 +86,15 @@ class Spelling(NamedTuple):
         """The likeness of each of these texts to each other."""
         grams, sizes = _slices(self.row_grams, self.row_starts, texts)
         rows = np.repeat(np.arange(len(texts)), sizes)
+        # Most grams are in only one of the texts, and add nothing but to its likeness to itself.
+        is_shared = np.bincount(grams)[grams] > 1
+        grams, rows = grams[is_shared], rows[is_shared]
         distinct, columns = np.unique(grams, return_inverse=True)
         matrix = np.zeros((len(texts), len(distinct)), np.float32)
         matrix[rows, columns] = self.rarity[grams] / self.lengths[texts][rows]
-        return matrix @ matrix.T
+        likeness = matrix @ matrix.T
+        np.fill_diagonal(likeness, 1)
+        return likeness
 
 
 def _slices(values: Numbers, starts: Numbers, chosen: NDArray[np.intp]) -> tuple[Numbers, Numbers]:
