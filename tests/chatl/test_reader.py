@@ -22,6 +22,8 @@ topic: ~CAFÉ (~drink "iced tea")
   a: (why) ^set(n 2) It has ^calc(^get(n) * 50) degrees.
     b: ("I want *") ^respond(*1) ^topic(~café)
 g: Déjà bu.
+e: (enter AND !$met) ^if($n>=2 | ^button(Tea | tea) | ^action(wave twice) ^service(bell ^message()))
+u: (bill AND $n > 1) ^unset(n) ^link(Pay | /pay)
 """
 
 
@@ -79,6 +81,23 @@ def test_samples_belong_to_the_next_rule(tmp_path):
         ("synonym: ~s (a) b", "error", "'b' is extra"),
         ("u: " + "(" * 5000 + ")" * 5000, "error", "nested more than 50 deep"),
         ("u: (tea) " + "^get(" * 5000, "error", "nested more than 100 deep"),
+        ("u: (tea AND $gold>=) Half.", "error", "the condition on $gold is incomplete"),
+        ("u: ($gold= AND tea) Half.", "error", "the condition on $gold is incomplete"),
+        ("u: (tea AND $gold=>1) Slip.", "error", "'$gold=>1' is not a condition"),
+        ("u: (tea AND $gold>lots) Slip.", "error", "> compares with a number"),
+        ("u: (tea) ^if(gold>1 | Rich.)", "error", "'gold>1' is not a condition"),
+        ("u: (tea) ^if($gold>1) Rich.", "error", "write it as ^if($condition | then"),
+        ("u: (tea) ^if($a AND $b | Both.)", "error", "the condition on $a is incomplete"),
+        ("u: (tea) ^if($a=1 AND $b | Both.)", "error", "^if takes one condition"),
+        ("u: (tea) ^button(a | b | c)", "error", "write it as ^button("),
+        ("u: (tea) ^link(Go | javascript:go)", "error", "a link's address must be"),
+        ("u: (tea NEXT *) ^action(*1)", "error", "a name that is written out"),
+        ("u: (tea) ^message(tea)", "error", "takes nothing"),
+        ("e: (come go) Two.", "error", "an event is e: (name)"),
+        ("e: (*) Any.", "error", "an event is e: (name)"),
+        ("e: (come AND NOT tea) Typed.", "error", "an event is e: (name)"),
+        ("u: (tea $gold>1) Either.", "warning", "a condition in a list matches by itself"),
+        ("u: (tea AND $gold) ^calc($gold + 1)", "warning", "write ^get(gold)"),
         ("u: (tea)", "warning", "the rule says nothing"),
         ("u: (tea NEXT *) *2", "warning", "*2 is always empty"),
         ("u: (tea NOT last) Either.", "warning", "write AND NOT"),
@@ -102,6 +121,10 @@ def test_a_fault_is_reported_and_costs_only_its_own_line(tmp_path, line, severit
 def test_the_deepest_pattern_works(tmp_path):
     pattern = "(a b AND c THEN NOT NOT " * 49 + "d" + ")" * 49
     assert talk(load_script(tmp_path, f"topic: ~T (b)\nu: ({pattern}) Yes."), "b c d") == ["Yes."]
+
+
+def test_an_empty_group_may_end_a_sequence(tmp_path):
+    assert talk(load_script(tmp_path, "topic: ~T (b)\nu: (b THEN ()) Yes."), "b c") == ["Yes."]
 
 
 def test_faults_at_the_ends_of_a_file(tmp_path):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ....normalize.words import normal_form
 from ...markup.rendering import plain
-from ...markup.tags import collapse
+from ...markup.tags import closing, collapse, opening
 from ...turn import OutOfBudget, Turn
-from . import arithmetic
-from .nodes import CAPTURE, GRUNT, Template
+from . import arithmetic, conditions
+from .nodes import CAPTURE, GRUNT, NOT, Node, Template
 from .topics import CURRENT_TOPIC, Library
 
 # A definition is costly: it takes several searches of WordNet's files.
@@ -56,6 +56,19 @@ def _set(context: Context, name: Template, value: Template) -> str:
     return ""
 
 
+def _unset(context: Context, name: Template) -> str:
+    context.turn.unset(plain(run(name, context)))
+    return ""
+
+
+def _if(context: Context, test: Node, value: Template, then: Template, otherwise: Template) -> str:
+    is_negated = test[0] == NOT
+    name, operator, written = (test[1] if is_negated else test)[2]
+    computed = plain(run((written, *value), context)) if value else None
+    is_met = conditions.holds(context.turn, name, operator, written, computed) != is_negated
+    return run(then if is_met else otherwise, context)
+
+
 def _get(context: Context, name: Template) -> str:
     return context.turn.get(run(name, context)) or ""
 
@@ -88,6 +101,37 @@ def _random(context: Context, *choices: Template) -> str:
     return run(context.turn.choose(choices), context)
 
 
+def _service(context: Context, name: Template, text: Template) -> str:
+    answer = context.turn.call_service(plain(run(name, context)), plain(run(text, context)))
+    if answer is None:
+        raise Failed
+    return answer
+
+
+def _message(context: Context, nothing: Template) -> str:
+    return " ".join(context.turn.take_message().split())
+
+
+def _button(context: Context, text: Template, postback: Template = ()) -> str:
+    sent = _element("media:postback", run(postback, context))
+    return _element("media:button", run(text, context) + sent)
+
+
+def _link(context: Context, text: Template, url: Template = ()) -> str:
+    shown = run(text, context)
+    return _element(
+        "media:link", shown + _element("media:url", run(url, context) if url else shown)
+    )
+
+
+def _action(context: Context, name: Template, text: Template) -> str:
+    return _element("oob", _element(f"data:{name[0]}", run(text, context)))
+
+
+def _element(name: str, content: str) -> str:
+    return opening(name) + content + closing(name)
+
+
 def _fail(context: Context, reason: Template) -> str:
     raise Failed
 
@@ -110,11 +154,18 @@ def _define(context: Context, words: Template) -> str:
 
 COMMANDS: dict[str, Callable[..., str]] = {
     "set": _set,
+    "unset": _unset,
     "get": _get,
+    "if": _if,
     "respond": _respond,
     "topic": _topic,
     "calc": _calc,
     "random": _random,
     "fail": _fail,
     "define": _define,
+    "service": _service,
+    "message": _message,
+    "button": _button,
+    "link": _link,
+    "action": _action,
 }

@@ -9,11 +9,12 @@ from ....knowledge.english import lexicon
 from ....knowledge.english.wordnet import find_wordnet
 from ....knowledge.sources.files import Source
 from ...brain.builder import BrainBuilder
+from ...rule import event_pattern
 from . import nodes
 from .lint import SetUses, check_script, each_rule
 from .nodes import GRUNT, Node
 from .script import ChatlScript, Declaration, ScriptRule
-from .topics import GENERAL_TOPICS, SCHEMA
+from .topics import EVENT_LABEL, EVENTS, GENERAL_TOPICS, SCHEMA
 from .triggers import triggers
 
 _MemberRow = tuple[str, str, int]
@@ -34,11 +35,16 @@ class ChatlCompiler:
         builder.db.executemany("INSERT INTO chatl_lexicon VALUES (?, ?)", lexicon.shards())
         members = sorted(set(self._member_rows(list(undeclared))))
         builder.db.executemany("INSERT INTO chatl_members VALUES (?, ?, ?)", members)
+        events: dict[str, list[tuple[str, str]]] = {}
         for name, topic in script.topics.items():
-            body = _TopicWriter(builder, name, topic).body()
+            writer = _TopicWriter(builder, name, topic)
+            body = writer.body()
+            for event, key in writer.events:
+                events.setdefault(event, []).append((name, key))
             builder.db.execute("INSERT INTO chatl_topics VALUES (?, ?)", (name, body))
         general = [name for name, t in script.topics.items() if t.is_general and name != GRUNT]
         builder.put(GENERAL_TOPICS, general)
+        builder.put(EVENTS, events)
 
     def _undeclared_sets(self) -> SetUses:
         script = self._script
@@ -87,6 +93,8 @@ class _TopicWriter:
         self._topic = topic
         self._heads: list[tuple[Any, ...]] = []
         self._keys: set[str] = set()
+        # The event and key of each event rule.
+        self.events: list[tuple[str, str]] = []
 
     def body(self) -> bytes:
         """The topic in the form that `topics.Topic` loads."""
@@ -94,6 +102,9 @@ class _TopicWriter:
         gambits: list[str] = []
         index: dict[str, list[int]] = {}
         for rule in self._topic.rules:
+            if rule.event:
+                self.events.append((rule.event, self._write(rule, None, "", is_catch_all=False)))
+                continue
             if rule.line.label == "g":
                 gambits.append(self._write(rule, None, "", is_catch_all=True))
                 continue
@@ -113,7 +124,9 @@ class _TopicWriter:
             "chatl",
             rule.file,
             number,
-            f"{label}: {rule.written_pattern}".rstrip(),
+            event_pattern(rule.event)
+            if rule.event
+            else f"{label}: {rule.written_pattern}".rstrip(),
             (key, parent_key, rule.reply),
             that=(parent and parent.written_reply) or "*",
             topic=self._name,
@@ -123,6 +136,7 @@ class _TopicWriter:
             self._builder.add_sample(text, rule.file, number)
         follow_ups = [self._write(child, rule, key, False) for child in rule.follow_ups]
         captures = nodes.most_captures(rule.pattern)
+        label = EVENT_LABEL if rule.event else label
         self._heads.append((rule_id, key, label, rule.pattern, captures, is_catch_all, follow_ups))
         return key
 

@@ -16,6 +16,8 @@ def explain_pattern(node: Node, matcher: Matcher, sentence: Sentence) -> str | N
         reasons = (explain_pattern(child, matcher, sentence) for child in node[1:])
         out_of_order = f"{text} has the parts of {_written(node)}, but not placed like that"
         return next(filter(None, reasons), out_of_order)
+    if (TEST, nodes.PREDICATE) in (node[:2], node[1][:2] if kind == NOT else ()):
+        return f"the condition {_written(node)} does not hold"
     if kind == NOT:
         return f"{text} has {_written(node[1])}, which the rule forbids"
     if kind == TEST:
@@ -32,6 +34,8 @@ def _written(node: Node) -> str:
         return f"({parts.replace('NEXT THEN NEXT', 'THEN')})"
     if kind == NOT:
         return f"NOT {_written(node[1])}"
+    if node[:2] == (TEST, nodes.PREDICATE):
+        return "$" + "".join(node[2])
     if kind == TEST:
         return f"%{node[1]}={node[2]}".rstrip("=")
     if kind in (nodes.WORD, nodes.SET, nodes.SYMBOL):

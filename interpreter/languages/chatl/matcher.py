@@ -7,7 +7,7 @@ grow with the number of ways to match. Captures are then read off in one pass fo
 from collections.abc import Iterator
 
 from ....normalize.spelling import spelled
-from . import nodes
+from . import conditions, nodes
 from .nodes import ALL, ANY, GAP, NOT, NUMBER, REST, ROW, SET, STAR, TEST, WORD, Node
 from .parsed import ParsedSentence, Phrases
 
@@ -32,6 +32,8 @@ class Matcher:
             return all(map(self.holds, node[1:]))
         if kind == NOT:
             return not self.holds(node[1])
+        if kind == TEST and node[1] == nodes.PREDICATE:
+            return conditions.holds(self._parsed.turn, *node[2])
         if kind == TEST:
             return self._passes(node[1], node[2])
         return self.starts(node, self._parsed.everywhere) != 0

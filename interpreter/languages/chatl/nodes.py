@@ -17,6 +17,8 @@ PART = "part"
 SYMBOL = "symbol"
 # (TEST, "tense", "past"), (TEST, "type", "what"), (TEST, "current", "") or (TEST, "last", "")
 TEST = "test"
+# (TEST, PREDICATE, ("gold", ">=", "10")), or (TEST, PREDICATE, ("met", "", ""))
+PREDICATE = "predicate"
 # These have nothing after their kind. STAR takes the fewest words, and REST all that are left.
 NUMBER, SUBJECT, START, END = "number", "subject", "start", "end"
 STAR, REST = "star", "rest"
@@ -28,6 +30,8 @@ ANY, ALL, NOT, ROW = "any", "all", "not", "row"
 ALWAYS: Node = (ROW,)
 # The topic of filler replies, such as "I see", for when no rule answers.
 GRUNT = "~GRUNT"
+# Holds the event rules that stand before a file's first topic.
+NO_TOPIC = "*"
 # Among a sentence's keys whenever it holds a number.
 HAS_NUMBER = "%number"
 

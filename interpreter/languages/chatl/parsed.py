@@ -26,6 +26,7 @@ class ParsedSentence:
     def __init__(self, sentence: Sentence, library: Library, turn: Turn) -> None:
         self.sentence = sentence
         self.words = words = sentence.words
+        self.turn = turn
         self.spend = turn.spend
         self.spend(10 + _STEPS_PER_WORD * len(words))
         self.is_last = turn.position == len(turn.sentences) - 1

@@ -7,9 +7,12 @@ from ....knowledge.sources.problems import did_you_mean
 from ....normalize import Normalizer
 from ....normalize.words import normal_form
 from . import nodes
+from .conditions import CONDITION, conditions_in, read_condition
 from .nodes import ALL, ANY, GAP, NOT, REST, ROW, SET, STAR, WORD, Node, ScriptError
 
 _TOKEN = re.compile(r'[()\[\]"]|[^\s()\[\]"]+')
+_CONDITION = re.compile(CONDITION)
+_TOKEN_OR_CONDITION = re.compile(rf'{CONDITION}[^\s()\[\]"]*|{_TOKEN.pattern}')
 _TYPOGRAPHY = str.maketrans("“”„‘’", '"""\'\'')
 _OPERATORS = ("AND", "THEN", "NEXT")
 # Keeps clear of Python's recursion limit: each level takes up to ten stack frames.
@@ -42,19 +45,26 @@ class PatternReader:
     """Reads text that is one pair of parentheses. Raises ScriptError."""
 
     def __init__(self, text: str, normalizer: Normalizer, warn: Callable[[str], None]) -> None:
-        tokens = _TOKEN.findall(text.translate(_TYPOGRAPHY))
-        self._tokens = [token for token in reversed(tokens) if token != ","]
+        self._text = text.translate(_TYPOGRAPHY)
+        self._tokens: list[str] = []
+        self._has_conditions = False
         self._normalizer = normalizer
         self._depth_left = _MOST_DEPTH
         self._warn = warn
 
     def pattern(self) -> Node:
-        return _settle_stars(self._term(), is_followed=False)
+        return _settle_stars(self._read(has_conditions=True), is_followed=False)
 
     def members(self) -> list[Node]:
         """The words, phrases and sets of a synonym or topic line."""
-        listed = self._term()
+        listed = self._read(has_conditions=False)
         return [] if listed == nodes.ALWAYS else _members(listed)
+
+    def _read(self, has_conditions: bool) -> Node:
+        self._has_conditions = has_conditions
+        tokens = (_TOKEN_OR_CONDITION if has_conditions else _TOKEN).findall(self._text)
+        self._tokens = [token for token in reversed(tokens) if token != ","]
+        return self._term()
 
     def _peek(self) -> str:
         return self._tokens[-1] if self._tokens else ""
@@ -99,6 +109,8 @@ class PatternReader:
         token = token if token == "'," else token.rstrip(",") or token
         if token.lower() in _SIGNS:
             return _SIGNS[token.lower()]
+        if self._has_conditions and _CONDITION.match(token):
+            return read_condition(token)
         if token[0] == "%" and len(token) > 1:
             hint = did_you_mean(token.lower(), list(_SIGNS))
             raise ScriptError(f"there is no test {token:.60}{hint}")
@@ -120,7 +132,9 @@ class PatternReader:
         self._depth_left += 1
         if opener == '"' or not parts:
             return _join(ROW, parts)
-        if len(parts) > 1 and any(part[0] == NOT for part in parts):
+        if any(map(nodes.takes_words, parts)) and any(map(_is_condition, parts)):
+            self._warn("a condition in a list matches by itself: to require both, write AND")
+        elif len(parts) > 1 and any(p[0] == NOT and not _is_condition(p) for p in parts):
             self._warn("a NOT in a list matches by itself: to require both, write AND NOT")
         if len(parts) > 1 and (nodes.STAR,) in parts:
             self._warn("a * in a list matches any input: to take the words after a, write a NEXT *")
@@ -143,6 +157,10 @@ class PatternReader:
         return phrase
 
 
+def _is_condition(node: Node) -> bool:
+    return not nodes.takes_words(node) and any(conditions_in(node))
+
+
 def _join(kind: str, parts: list[Node]) -> Node:
     flat = [inner for part in parts for inner in (part[1:] if part[0] == kind else [part])]
     return flat[0] if len(flat) == 1 else (kind, *flat)
@@ -163,7 +181,7 @@ def _settle_stars(node: Node, is_followed: bool) -> Node:
         if part[0] != GAP:
             settled.append(_settle_stars(part, is_followed))
             is_followed = is_followed or nodes.takes_words(part)
-        elif (STAR,) not in (node[place - 1], node[place + 1]):
+        elif (STAR,) not in node[place - 1 : place + 2]:
             settled.append(part)
     return ROW, *reversed(settled)
 

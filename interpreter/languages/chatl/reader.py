@@ -8,6 +8,8 @@ from ....normalize.words import only_text
 
 RESPONDERS = ("s", "?", "u")
 FOLLOW_UPS = tuple("abcdef")
+# Also the label of a follow-up to a d: line.
+EVENT = "e"
 DECLARATIONS = ("topic", "synonym")
 LABELS = (*DECLARATIONS, "g", *RESPONDERS, *FOLLOW_UPS)
 
@@ -24,6 +26,7 @@ class LabelledLine:
     # Empty for text that has no label, and for samples that no rule follows.
     label: str
     text: str
+    is_indented: bool = False
     # Each with its line number.
     samples: list[tuple[str, int]] = field(default_factory=list)
 
@@ -57,6 +60,7 @@ def read_lines(source: str) -> Iterator[LabelledLine]:
                 line.text = " ".join(" ".join(pieces).split())
                 yield line
             line, pieces = LabelledLine(number, label[1].lower() if label else "", ""), []
+            line.is_indented = text[0].isspace()
             progress = _Progress(line.label)
             text = text[label.end() :] if label else text
             if line.label and line.label not in DECLARATIONS:
@@ -67,7 +71,7 @@ def read_lines(source: str) -> Iterator[LabelledLine]:
         line.text = " ".join(" ".join(pieces).split())
         yield line
     if samples:
-        yield LabelledLine(samples[0][1], "", "", samples)
+        yield LabelledLine(samples[0][1], "", "", samples=samples)
 
 
 class _Progress:

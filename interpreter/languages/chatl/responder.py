@@ -6,15 +6,16 @@ from typing import Any
 from ....knowledge.clients.records import ClientRecord
 from ....normalize import Sentence
 from ...context import BotContext
-from ...rule import Rule
-from ...turn import Turn
+from ...rule import Rule, event_pattern
+from ...turn import SERVICE_ERROR, Turn
 from ..language import Responder
 from .commands import Context, Failed, run
+from .conditions import predicates_for
 from .explanation import explain_pattern
 from .matcher import Matcher
-from .nodes import GRUNT
+from .nodes import GRUNT, NO_TOPIC
 from .parsed import ParsedSentence
-from .topics import CURRENT_TOPIC, Library, RuleHead, Topic
+from .topics import CURRENT_TOPIC, EVENT_LABEL, Library, RuleHead, Topic
 
 # Keys of a client's state: [the turn's number, [sentence, topic, rule key]...] for the rules whose
 # follow-ups wait, and for each topic the keys of the gambits that were said.
@@ -50,11 +51,25 @@ class ChatlResponder(Responder):
         said = self._grunt(turn, parsed), self._gambit(turn, parsed)
         return " ".join(filter(None, said)) or None
 
+    def answer_event(self, turn: Turn, name: str) -> str | None:
+        if name not in self._library.events:
+            return None
+        parsed = self._read(turn, Sentence([event_pattern(name)], ""))
+        current = turn.get_state(CURRENT_TOPIC)
+        for place, key in sorted(self._library.events[name], key=lambda at: at[0] != current):
+            for topic in self._topics(turn, [place]):
+                answer = self._try(turn, parsed, topic, topic.heads[key], "an event")
+                if answer is not None:
+                    return answer
+        return None
+
     def explain(self, turn: Turn, rule: Rule, sentence: Sentence) -> str | None:
         parsed = self._read(turn, sentence)
         [topic] = self._topics(turn, [rule.topic])
         key, parent, _ = rule.body
         head = topic.heads[key]
+        if head.label == EVENT_LABEL:
+            return "the rule takes an event, which no input can raise"
         if not _suits(head, parsed):
             if head.label == "?":
                 return "the input is a statement, and the rule answers questions"
@@ -72,14 +87,16 @@ class ChatlResponder(Responder):
 
     def record_for(self, rule: Rule) -> ClientRecord:
         topic = self._library.topic(rule.topic)
-        if topic is None or topic.name == GRUNT or topic.is_general:
+        if topic is None or topic.name in (GRUNT, NO_TOPIC) or topic.is_general:
             state: dict[str, Any] = {}
         else:
             earlier = [head.key for head in topic.gambits if head.rule_id < rule.id]
             state = {CURRENT_TOPIC: topic.name, _SAID.format(topic.name): earlier}
-        if parent := rule.body[1]:
+        key, parent, _ = rule.body
+        if parent:
             state[_WAITING] = [0, [0, rule.topic, parent]]
-        return ClientRecord(state=state)
+        needed = predicates_for(topic.heads[key].pattern, self._brain.defaults) if topic else {}
+        return ClientRecord(predicates=needed, state=state)
 
     def _read(self, turn: Turn, sentence: Sentence) -> ParsedSentence:
         parsed: ParsedSentence | None = turn.scratch.get("chatl reading")
@@ -155,28 +172,36 @@ class ChatlResponder(Responder):
 
     def _try(
         self, turn: Turn, parsed: ParsedSentence, topic: Topic, head: RuleHead, reason: str
-    ) -> str:
-        """The rule's reply. If that is empty, all that the rule changed has been undone."""
+    ) -> str | None:
+        """The rule's reply, or None with what it changed undone. Only an event's may be empty."""
         matcher = self._matcher(turn, parsed, topic)
         if not matcher.holds(head.pattern):
-            return ""
+            return None
         turn.spend(_STEPS_PER_RULE)
         captures = matcher.captures(head.pattern) if head.captures else []
         rule = self._brain.rule(head.rule_id)
         if rule.program is None:
             rule.program = rule.body[2]
-        checkpoint, dead_end = turn.checkpoint(), turn.dead_end
-        details = None if turn.trace is None else _details(parsed, reason)
+        checkpoint, dead_end, was_taken = turn.checkpoint(), turn.dead_end, turn.has_taken_message
+        is_event = head.label == EVENT_LABEL
+        details = None if turn.trace is None or is_event else _details(parsed, reason)
         turn.fire(rule, parsed.sentence, captures, details)
         _remember(turn, topic, head)
         try:
             answer = run(rule.program, Context(turn, self._library, captures))
+            if answer or is_event:
+                return answer
         except Failed:
-            answer = ""
-        if not answer:
-            turn.undo(checkpoint)
-            turn.dead_end = dead_end
-        return answer
+            pass
+        draft = turn.predicates
+        turn.undo(checkpoint)
+        turn.dead_end = dead_end
+        # A call cannot be undone: later rules read why it failed, and it has had the message.
+        if SERVICE_ERROR in draft:
+            turn.predicates[SERVICE_ERROR] = draft[SERVICE_ERROR]
+        else:
+            turn.has_taken_message = was_taken
+        return None
 
 
 def _suits(head: RuleHead, parsed: ParsedSentence) -> bool:
@@ -193,12 +218,12 @@ def _remember(turn: Turn, topic: Topic, head: RuleHead) -> None:
         number = turn.record.turns + 1
         others = _waiting(turn.state.get(_WAITING), number)[: _MOST_WAITING - 1]
         turn.set_state(_WAITING, [number, [turn.position, topic.name, head.key], *others])
-    if topic.name == GRUNT:
+    if topic.name in (GRUNT, NO_TOPIC):
         return
     if head.label == "g":
         key = _SAID.format(topic.name)
         turn.set_state(key, [*turn.get_state(key, ()), head.key])
-    enters = head.label in "sug?" and not topic.is_general
+    enters = head.label in ("s", "?", "u", "g", EVENT_LABEL) and not topic.is_general
     if enters and turn.get_state(CURRENT_TOPIC) != topic.name:
         turn.set_state(CURRENT_TOPIC, topic.name)
 

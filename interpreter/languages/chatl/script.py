@@ -1,18 +1,21 @@
 """Reading a bot's CHAT-L files into sets, topics and rules, and reporting what is wrong."""
 
+import re
 from dataclasses import dataclass, field
 
 from ....knowledge.sources.files import Source
 from ....knowledge.sources.problems import Severity, did_you_mean
 from ....normalize.words import normal_form
 from ...brain.builder import BrainBuilder
+from ...rule import EVENT_NAME
 from . import nodes
 from .nodes import Node, ScriptError, Template
 from .patterns import SET_NAME, PatternReader
-from .reader import DECLARATIONS, FOLLOW_UPS, LABELS, LabelledLine, read_lines
+from .reader import DECLARATIONS, EVENT, FOLLOW_UPS, LABELS, LabelledLine, read_lines
 from .templates import TemplateReader
 
 _LABEL_LIST = "topic:, synonym:, s:, ?:, u:, g:, or a: to f:"
+_EVENT_PATTERN = re.compile(rf"\( ?({EVENT_NAME.pattern})(?: AND (.*\S))? ?\)")
 
 
 @dataclass
@@ -25,6 +28,8 @@ class ScriptRule:
     reply: Template
     commands: list[Node]
     follow_ups: list["ScriptRule"] = field(default_factory=list)
+    # In lower case. The pattern then holds only conditions.
+    event: str = ""
 
 
 @dataclass
@@ -45,6 +50,7 @@ class ChatlScript:
     def __init__(self, builder: BrainBuilder) -> None:
         self._builder = builder
         self._most_depth = builder.settings.limits.template_depth
+        self.services = list(builder.settings.services)
         self.sets: dict[str, Declaration] = {}
         self.topics: dict[str, Declaration] = {}
         self._file = ""
@@ -112,26 +118,57 @@ class ChatlScript:
         declaration.members += members
 
     def _add_rule(self, line: LabelledLine) -> None:
-        if self._topic is None:
-            raise ScriptError("a rule must come after a topic: line in its file")
         level = FOLLOW_UPS.index(line.label) + 1 if line.label in FOLLOW_UPS else 0
+        is_event = line.label == EVENT and level >= len(self._levels)
+        if is_event:
+            level = 0
+            if self._topic is None:
+                outside = Declaration(self._file, line.number)
+                self._levels = [self.topics.setdefault(nodes.NO_TOPIC, outside).rules]
+        elif self._topic is None and not (level and self._levels):
+            self._levels = []
+            raise ScriptError("a rule must come after a topic: line in its file")
+        elif line.label == EVENT:
+            self._check_follow_up(line, self._levels[level - 1][-1:])
         if level >= len(self._levels):
             above = f"{FOLLOW_UPS[level - 2]}: line" if level > 1 else "responder or gambit"
             raise ScriptError(f"the follow-up {line.label}: has no {above} above it")
         follow_ups: list[ScriptRule] = []
         self._levels[level + 1 :] = [follow_ups]
-        rule = self._read_rule(line)
+        rule = self._read_rule(line, is_event)
         rule.follow_ups = follow_ups
         self._levels[level].append(rule)
 
-    def _read_rule(self, line: LabelledLine) -> ScriptRule:
-        written, pattern, reply = "", nodes.ALWAYS, line.text
+    def _check_follow_up(self, line: LabelledLine, above: list[ScriptRule]) -> None:
+        if not line.is_indented and any(rule.line.is_indented for rule in above):
+            message = "this e: follows up the d: above: indent it, or if it is an event, move it"
+            self._report(line, "warning", message, "event")
+
+    def _read_event(self, line: LabelledLine, written: str) -> tuple[str, Node]:
+        found = _EVENT_PATTERN.fullmatch(written)
+        if found is None or not _needs_no_sentence(
+            pattern := self._pattern_reader(line, f"({found[2] or ''})").pattern()
+        ):
+            raise ScriptError(
+                "an event is e: (name) or e: (name AND $condition), "
+                "and the follow-up e: has no d: line above it"
+            )
+        if line.samples:
+            self._report(line, "warning", "no #! sample can raise an event", "sample")
+            line.samples = []
+        return found[1].lower(), pattern
+
+    def _read_rule(self, line: LabelledLine, is_event: bool) -> ScriptRule:
+        written, pattern, reply, event = "", nodes.ALWAYS, line.text, ""
         if line.label != "g":
             missing = f"{line.label}: must be followed by a pattern in parentheses"
             if not line.text.startswith("("):
                 raise ScriptError(missing)
             _, written, reply = _split(line, missing)
-            pattern = self._pattern_reader(line, written).pattern()
+            if is_event:
+                event, pattern = self._read_event(line, written)
+            else:
+                pattern = self._pattern_reader(line, written).pattern()
             if reply.startswith(")"):
                 raise ScriptError("the pattern has a ) that closes nothing")
         captures = nodes.most_captures(pattern)
@@ -143,9 +180,16 @@ class ChatlScript:
                 r"(write \* for an asterisk)"
             )
             self._report(line, "warning", message, "star")
-        if not template:
+        if not (template or event):
             self._report(line, "warning", "the rule says nothing, so it never answers", "empty")
-        return ScriptRule(self._file, line, written, pattern, reply, template, reader.commands)
+        commands = reader.commands
+        return ScriptRule(self._file, line, written, pattern, reply, template, commands, [], event)
+
+
+def _needs_no_sentence(node: Node) -> bool:
+    if node[0] in (nodes.ANY, nodes.ALL, nodes.ROW, nodes.NOT):
+        return all(map(_needs_no_sentence, node[1:]))
+    return node[0] == nodes.TEST and node[1] in (nodes.PREDICATE, "current")
 
 
 def _split(line: LabelledLine, if_missing: str) -> tuple[str, str, str]:

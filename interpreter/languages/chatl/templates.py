@@ -3,11 +3,21 @@
 import re
 
 from ....knowledge.sources.problems import did_you_mean
+from ...markup.media import safe_url
 from .commands import COMMANDS
+from .conditions import read_condition
 from .nodes import CAPTURE, Node, ScriptError, Template
 
 _TOKEN = re.compile(r"\\[\\*^#|()]|\^[A-Za-z]+\(?|\*[0-9]{0,3}|[()|]|[^\\^*()|]+|.")
 _ENDS_IN_OPERAND = re.compile(r"[\w)] ?$")
+_ACTION_NAME = re.compile(r"[\w.-]+")
+# The commands that have parts with | between, and how each is written.
+_FORMS = {
+    "random": "^random(a | b | c)",
+    "if": "^if($condition | then | otherwise)",
+    "button": "^button(text | what it sends)",
+    "link": "^link(text | address)",
+}
 
 
 class TemplateReader:
@@ -25,14 +35,14 @@ class TemplateReader:
         return self._arguments("", 0, in_sum=False)[0]
 
     def _arguments(self, command: str, depth: int, in_sum: bool) -> list[Template]:
-        """Up to the parenthesis that closes the command. Only ^random has more than one."""
+        """Up to the parenthesis that closes the command."""
         arguments: list[list[str | Node]] = [[]]
         open_brackets = 0
         while self._tokens:
             token = self._tokens.pop()
             if command and not open_brackets and token == ")":
                 break
-            if command == "random" and not open_brackets and token == "|":
+            if command in _FORMS and not open_brackets and token == "|":
                 arguments.append([])
                 continue
             open_brackets += (token == "(") - (token == ")")
@@ -68,14 +78,38 @@ class TemplateReader:
             raise ScriptError(f"there is no command ^{name:.60}{hint}")
         if depth > self._most_depth:
             raise ScriptError(f"commands are nested more than {self._most_depth} deep")
-        arguments = self._arguments(name, depth, name == "calc" or (in_sum and name == "random"))
-        is_empty = all(isinstance(piece, str) and piece.isspace() for piece in arguments[0])
-        if is_empty and len(arguments) == 1 and name != "fail":
-            raise ScriptError(f"^{name}() needs something between its parentheses")
-        if name == "set":
-            arguments = _name_and_value(arguments[0])
-        self.commands.append((name, *arguments))
+        in_sum = name == "calc" or (in_sum and name in ("random", "if"))
+        parts = self._arguments(name, depth, in_sum)
+        self.commands.append((name, *_checked(name, parts)))
         return self.commands[-1]
+
+
+def _checked(name: str, parts: list[Template]) -> list[Template]:
+    """A command's arguments, as its function takes them."""
+    is_empty = len(parts) == 1 and _is_blank(parts[0])
+    if name == "message" and not is_empty:
+        raise ScriptError("^message() takes nothing between its parentheses")
+    if is_empty and name not in ("fail", "message"):
+        raise ScriptError(f"^{name}() needs something between its parentheses")
+    if name in ("set", "service", "action"):
+        parts = _name_and_value(parts[0])
+    first, *others = parts
+    start = first[0] if first and isinstance(first[0], str) else ""
+    if name == "action" and not (len(first) == 1 and _ACTION_NAME.fullmatch(start)):
+        raise ScriptError("^action starts with a name that is written out: ^action(give *1)")
+    counts = (2, 3) if name == "if" else (1, 2)
+    if name in ("if", "button", "link") and (_is_blank(first) or len(parts) not in counts):
+        raise ScriptError(rf"write it as {_FORMS[name]}, and \| for a bar in the text")
+    if name == "if":
+        return [read_condition(start, len(first) > 1), first[1:], *[*others, ()][:2]]
+    address = "".join(piece for piece in parts[-1][:1] if isinstance(piece, str)).strip()
+    if name == "link" and address and not safe_url(address):
+        raise ScriptError("a link's address must be relative, or http, https, mailto or tel")
+    return parts
+
+
+def _is_blank(template: Template) -> bool:
+    return all(isinstance(piece, str) and piece.isspace() for piece in template)
 
 
 def _multiplies(before: list[str | Node], is_no_capture: bool) -> bool:
@@ -87,7 +121,7 @@ def _multiplies(before: list[str | Node], is_no_capture: bool) -> bool:
 
 
 def _name_and_value(argument: Template) -> list[Template]:
-    """Splits ^set's argument at the first space that the author wrote, never in a capture."""
+    """Splits an argument at the first space that the author wrote, never in a capture."""
     for place, piece in enumerate(argument):
         if isinstance(piece, str):
             name, space, value = (piece if place else piece.lstrip()).partition(" ")

@@ -20,6 +20,10 @@ CREATE TABLE chatl_members (
 ) WITHOUT ROWID;
 """
 GENERAL_TOPICS = "chatl general topics"
+# For each event, the topic and key of each of its rules.
+EVENTS = "chatl events"
+# In a RuleHead, "e" is a follow-up.
+EVENT_LABEL = "event"
 # A key of a client's state.
 CURRENT_TOPIC = "chatl topic"
 
@@ -83,6 +87,7 @@ class Library:
     def __init__(self, brain: Brain) -> None:
         self._brain = brain
         self.general_topics: list[str] = brain.part(GENERAL_TOPICS)
+        self.events: dict[str, list[tuple[str, str]]] = brain.part(EVENTS)
         self.topic = lru_cache(_LOADED_TOPICS)(self._read_topic)
         self._kept_word = lru_cache(_LOADED_WORDS)(self._read_word)
         self.member = lru_cache(_LOADED_WORDS)(self._read_member)
