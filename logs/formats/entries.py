@@ -31,13 +31,14 @@ class LogEntry(msgspec.Struct, array_like=True, gc=False):
     ip: str = ""
     bot: str = ""
     reply: str | None = None
+    event: str | None = None
+    predicates: dict[str, str | None] | None = None
 
     @classmethod
     def of(cls, record: DialogRecord) -> "LogEntry":
         time = record.time if 0 <= record.time < LATEST_TIME else None
-        return cls(
-            record.input, record.client, time, record.turn, record.ip, record.bot, record.reply
-        )
+        said = record.input, record.client, time, record.turn, record.ip, record.bot, record.reply
+        return cls(*said, record.event, record.predicates)
 
 
 class Message(msgspec.Struct, gc=False):
