@@ -11,9 +11,10 @@ from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...interpreter.rule import Rule
 from ...knowledge.clients.records import ClientRecord
-from ...knowledge.errors import InputTooLong
+from ...knowledge.errors import DinahError, InputTooLong
 from ..onslaught.player import UNTIMED
 from ..onslaught.rules import RuleName, rules_of
+from .conversation import Conversation
 from .script import ConversationTest, ExpectedTurn, one_line
 from .shadows import has_fired, named, shadow_of, why_not
 
@@ -35,17 +36,20 @@ class CheckFailure(msgspec.Struct):
 
 def check_conversation(engine: Engine, test: ConversationTest) -> CheckFailure | None:
     """Stops at the first wrong turn: those after it would mean little."""
-    record = ClientRecord()
+    conversation = Conversation(engine, CLIENT)
     for step in test.steps:
         try:
-            outcome = engine.run(record, TurnRequest(step.text, CLIENT, now=step.time, trace=True))
-        except InputTooLong as error:
-            return CheckFailure(test.file, step.line, test.name, step.text[:80], str(error))
+            outcome = conversation.run(step)
+        except DinahError as error:
+            return CheckFailure(test.file, step.line, test.name, step.shown[:80], str(error))
+        for problem in conversation.unmet(step, outcome):
+            failure = CheckFailure(test.file, step.line, test.name, step.shown, problem)
+            return _diagnosed(failure, engine, [], conversation.record, outcome)
         for problem, suspects in _problems(engine, step, outcome):
-            failure = CheckFailure(test.file, step.line, test.name, step.text, problem)
-            return _diagnosed(failure, engine, suspects, record, outcome)
-        if outcome.change:
-            record.apply(outcome.change)
+            failure = CheckFailure(test.file, step.line, test.name, step.shown, problem)
+            suspects = [] if step.event else suspects
+            return _diagnosed(failure, engine, suspects, conversation.record, outcome)
+        conversation.keep(outcome)
     return None
 
 
@@ -82,7 +86,7 @@ def _problems(
 ) -> Iterator[tuple[str, list[Rule]]]:
     """Each unmet expectation, with the rules that could have met it."""
     reply = one_line(outcome.reply.text)
-    if outcome.change is None and not step.fallback:
+    if outcome.change is None and outcome.reply.fallback and not step.fallback:
         yield outcome.notes[-1], []
     for name in step.rules:
         rules = [rule for rule in rules_of(engine) if _is_named(rule, name)]
@@ -128,4 +132,6 @@ def _diagnosed(
             failure.shadowed_by = RuleName.of(winner) if winner else None
             failure.reason = why_not(engine, rule, record, failure.input, outcome)
             break
+    if calls := [note for note in outcome.notes if note.startswith("service ")]:
+        failure.reason += f" The {calls[-1]}."
     return failure

@@ -7,10 +7,11 @@ from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from ...knowledge.errors import DinahError
 from ...logs.formats import LogEntry
-from ..onslaught.player import UNTIMED, ReplayedBot, direct_rules
+from ..onslaught.player import UNTIMED, direct_rules
 from ..options.common import printable
 from .checks import CLIENT
-from .script import FORMAT_VERSION, one_line
+from .conversation import Conversation
+from .script import FORMAT_VERSION, ExpectedTurn, one_line, written_assignment
 
 LAST = "last"
 # Other clients at other times. A reply that is the same for them all depends on neither.
@@ -41,12 +42,20 @@ def record_test(engine: Engine, entries: list[LogEntry]) -> str:
     """It expects the logged replies or, where a reply is random or depends on time, the rule."""
     lines = [f"format: {FORMAT_VERSION}", f"test: {_title(entries[0])}"]
     takes = [_play(engine, entries, *take) for take in [(CLIENT, UNTIMED), *_RETAKES]]
+    given: dict[str, str | None] = {}
     for entry, outcome, *retakes in zip(entries, *takes, strict=True):
         if outcome is None:
             continue
+        given |= entry.predicates or {}
+        if entry.event == "":
+            continue
+        if any(note.startswith("service ") for note in outcome.notes):
+            lines.append("# This turn calls a service. Put a `stub:` line here.")
+        lines += (f"set: {written_assignment(*pair)}" for pair in given.items())
+        given = {}
         reply = one_line(outcome.reply.text)
         logged = reply if entry.reply is None else one_line(entry.reply)
-        lines.append(f"user: {one_line(entry.text)}")
+        lines.append(f"event: {entry.event}" if entry.event else f"user: {one_line(entry.text)}")
         is_steady = all(other and other.reply.text == outcome.reply.text for other in retakes)
         if outcome.reply.fallback and (logged == reply or not is_steady):
             lines += ["# No answer yet. Put the reply that you want here.", "fallback: yes"]
@@ -57,7 +66,7 @@ def record_test(engine: Engine, entries: list[LogEntry]) -> str:
         elif logged != reply:
             lines += [f"bot: {logged}", f"# The bot now says: {reply}"]
         else:
-            lines.append(f"bot: {reply}")
+            lines.append(f"bot: {reply}".rstrip())
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
@@ -69,5 +78,15 @@ def _title(first: LogEntry) -> str:
 
 
 def _play(engine: Engine, entries: list[LogEntry], client: str, now: float) -> list[Outcome | None]:
-    bot = ReplayedBot(engine)
-    return [bot.play(LogEntry(one_line(entry.text), client, now), trace=True) for entry in entries]
+    conversation = Conversation(engine, client)
+    outcomes: list[Outcome | None] = []
+    for entry in entries:
+        step = ExpectedTurn(one_line(entry.text), 0, now, entry.event, entry.predicates or {})
+        try:
+            outcome = conversation.run(step)
+        except DinahError:  # Past one of the bot's limits.
+            outcomes.append(None)
+        else:
+            conversation.keep(outcome)
+            outcomes.append(outcome)
+    return outcomes
