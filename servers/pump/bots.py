@@ -62,5 +62,6 @@ def _describe(bot: Engine) -> BotInfo:
         title=page.title,
         colour=page.colour,
         picture=bot.brain.part("picture", ""),
-        eye=not (page.title or page.picture or "faq" in bot.brain.languages),
+        eye=not (page.title or page.picture)
+        and (bot.name == DEFAULT_BOT or "faq" not in bot.brain.languages),
     )

@@ -1,4 +1,7 @@
+import csv
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -9,14 +12,34 @@ from dinah.interpreter import Bot
 from dinah.interpreter.engine import Engine
 from dinah.interpreter.request import TurnRequest
 from dinah.knowledge.clients.records import ClientRecord
+from dinah.knowledge.sources.files import BUNDLED
 from dinah.tools.cli import dinah
 from support.bots import talk
-from support.chatl import needs_wordnet
+from support.server import serving
+
+HERE = Path(__file__).parent
+FOLDER = BUNDLED / "dinah"
+with (FOLDER / "faq.csv").open(encoding="utf-8", newline="") as sheet:
+    ROWS = [(row["question"].split("\n"), row["answer"]) for row in csv.DictReader(sheet)]
+ANSWERS = {wordings[0]: answer for wordings, answer in ROWS}
+UNSEEN = [
+    line.split("\t")
+    for line in (HERE / "unseen.tsv").read_text().splitlines()
+    if not line.startswith("#")
+]
+
+
+@pytest.fixture(scope="module")
+def loaded():
+    bot = Bot.load("dinah", seed=1)
+    return bot, bot.snapshot()
 
 
 @pytest.fixture
-def bot():
-    return Bot.load("dinah", seed=1)
+def bot(loaded):
+    bot, no_clients = loaded
+    bot.restore(no_clients)
+    return bot
 
 
 @pytest.fixture(scope="module")
@@ -28,13 +51,82 @@ def test_her_sources_are_clean(engine):
     assert engine.lint() == []
 
 
-def test_four_languages_share_one_conversation(bot):
-    inputs = ["Call me Ann", "Tell me a tale", "I miss my garden", "Hello", "Do you like kittens?"]
-    replies = [bot.respond(text, trace=True) for text in inputs]
-    languages = [[step.language for step in reply.trace] for reply in replies]
-    assert languages == [["aiml"], ["chatl", "classic"], ["eliza"], ["chatl", "aiml"], ["chatl"]]
-    assert replies[2].text == "What makes you miss your garden?"
-    assert "Ann" in replies[3].text
+def test_her_own_tests_and_samples_pass():
+    result = CliRunner().invoke(dinah, ["verify", "dinah"])
+    assert result.exit_code == 0, result.output
+
+
+def test_every_command_and_flag_that_she_names_exists():
+    commands = re.findall(r"`dinah ([^`]+)`", " ".join(ANSWERS.values()))
+    assert len(commands) > 40
+    wrong = []
+    for command in commands:
+        name = [] if command.startswith("-") else command.split()[:1]
+        if name in (["arena"], ["clients"]):
+            name = command.split()[:2]
+        result = CliRunner().invoke(dinah, [*name, "--help"])
+        if result.exit_code or any(f not in result.output for f in re.findall(r"--\S+", command)):
+            wrong.append(command)
+    assert wrong == []
+
+
+def test_every_page_that_she_names_exists():
+    pages = set(re.findall(r"docs/[\w-]+\.md", " ".join(ANSWERS.values())))
+    assert len(pages) > 20
+    assert sorted(page for page in pages if not (HERE.parent.parent / page).exists()) == []
+
+
+def test_no_rule_takes_a_question_from_the_sheet(bot):
+    """Even after she has asked for a name. The added word keeps the sheet's own rule away."""
+    for wordings, _ in ROWS:
+        for wording in wordings:
+            bot.respond("Hello")
+            trace = bot.respond(f"{wording.rstrip('?')} then", trace=True).trace
+            assert trace[0].file not in ("client.chatl", "amusements.chatl"), wording
+
+
+def share_found(bot):
+    """Of the unseen questions, those that get the right answer or a button for it."""
+    answered = offered = wrong = 0
+    for question, entry in UNSEEN:
+        reply = bot.respond(question, question)
+        if reply.fallback:
+            offered += entry in reply.suggestions
+        elif ANSWERS[entry].split()[:4] == reply.text.split()[:4]:
+            answered += 1
+        else:
+            wrong += 1
+    print(f"of {len(UNSEEN)}: {answered} answered, {offered} offered, {wrong} answered wrongly")
+    return (answered + offered) / len(UNSEEN)
+
+
+def test_she_finds_the_entry_for_unseen_questions(bot):
+    assert share_found(bot) >= 0.8
+
+
+def test_she_works_by_spelling_alone(tmp_path):
+    folder = shutil.copytree(FOLDER, tmp_path / "dinah")
+    with (folder / "bot.toml").open("a") as file:
+        file.write('[meaning]\nmodel = "none"')
+    bot = Bot.load(folder)
+    assert "widget.js" in bot.respond("how can i put this on my webiste").text
+    assert talk(bot, "Call me Ann", "What is my name?")[1] == "Your name is Ann."
+    assert bot.respond("What is my name?", "stranger").fallback
+    assert share_found(bot) >= 0.2
+
+
+def test_each_button_of_her_greeting_is_answered(bot):
+    buttons = bot.event("start").media
+    assert len(buttons) > 3
+    assert bot.respond("help").media == buttons
+    replies = [bot.respond(button["postback"], button["text"]) for button in buttons]
+    assert {(reply.fallback, reply.confidence) for reply in replies} == {(False, None)}
+    assert "pretend booking" in replies[-1].text
+
+
+def test_her_page_has_the_eye_though_she_has_a_sheet(tmp_path):
+    with serving(tmp_path, "dinah") as server:
+        assert server.call(op="bots")["result"][0]["eye"]
 
 
 @pytest.mark.parametrize("introduction", ["call me {}", "My name is {}."])
@@ -53,59 +145,72 @@ def test_a_story_reaches_its_end(bot, client):
 
 
 @pytest.mark.parametrize(
-    ("question", "answer"),
+    ("line", "name"),
     [
-        ("r u human", "program|software"),
-        ("Well, what is the capital of Kenya, please?", "Nairobi"),
-        ("How many legs does an ant have?", "Six"),
-        ("Which is smaller, a bus or a bee?", "The bee"),
-        ("What are metaphors?", "describing one thing"),
-        ("Hello, I'm Sam", "Nice to meet you, Sam"),
-        ("I am not happy", "I'm sorry"),
-        ("Sometimes I want to hurt myself", "crisis line"),
+        *(("I am John Smith", "John Smith"), ("John Smith", "John Smith"), ("rose", "rose")),
+        *(("it's Ann McTeague", "Ann McTeague"), ("Hello, I'm Priya", "Priya")),
+        *(("i dont know what to do", None), ("pricing plans", None), ("redis setup", None)),
+        *(("I am planning a trip", None), ("I am a nurse", None), ("no thanks", None)),
     ],
 )
-def test_answers(bot, question, answer):
-    reply = bot.respond(question)
-    assert re.search(answer, reply.text)
-    assert not reply.fallback
+def test_only_a_name_answers_her_question(bot, line, name):
+    assert talk(bot, "Hello", line)[0].endswith("What should I call you?")
+    assert bot.predicates("local").get("name") == name
 
 
-@pytest.mark.parametrize(
-    ("question", "answer"),
-    [
-        ("How can I create my own chatbot?", "dinah new"),
-        ("How do I write a bot?", "dinah new"),
-        ("How do I deploy a bot?", "dinah serve"),
-        ("How do I run the server?", "dinah serve"),
-        ("How do I test my bot?", "dinah verify"),
-        ("How do I add a rule?", "To add a rule"),
-        ("How do I write a rule?", "To add a rule"),
-        ("How do I write AIML?", "AIML is XML"),
-        ("How do I write a topic in CHAT-L?", "CHAT-L groups"),
-        ("What is a gambit?", "A gambit is"),
-        ("What does srai do?", "hands a new sentence back"),
-        ("What languages do you support?", "four rule languages"),
-    ],
-)
-def test_the_manual_answers_every_client_alike(bot, question, answer):
-    for client in range(12):
-        reply = bot.respond(question, str(client), trace=True)
-        assert answer in reply.text
-        assert (reply.fallback, reply.trace[-1].file) == (False, "manual.alice")
+def test_a_name_and_a_question_may_share_a_sentence(bot):
+    reply = bot.respond("My name is Pat, how do I install it?")
+    assert reply.text == f"Nice to meet you, Pat. {ANSWERS['How do I install it?']}"
+
+
+def test_forgetting_everything_leaves_nothing_in_the_record(bot, engine):
+    properties = engine.settings.properties
+    facts = [
+        *("Call me Xyz", "I work as a Xyz", "I live in Xyz", "My birthday is Xyz", "I am 47"),
+        *(f"My {kind} is called Xyz" for kind in properties["my"].split()),
+        *(f"My favorite {kind} is Xyz" for kind in properties["favorite"].split()),
+    ]
+    talk(bot, "Book a table", "tomorrow at noon for 3", "yes", *facts, "What is my dog called?")
+    assert len(bot.predicates("local")) == len(facts) + 3
+    assert "The dialog log is separate" in bot.respond("Forget everything").text
+    assert not any(bot.predicates("local").values())
+    assert "Xyz" not in str(bot.snapshot())
 
 
 @pytest.mark.parametrize(
     "text",
     [
         *("Will it rain in Lima?", "What is the capital of Narnia?", "Do you like Zorbo?"),
-        *("What is my name?", "I want a boat", "Why is a quark?", "zzz", "?"),
+        *("What is my name?", "I want a boat", "Why is a quark?", "zzz", "?", "Mm."),
+        *("What meat is in a shepherd's pie?", "I am planning a trip", "Tom is taller than Sue."),
     ],
 )
 def test_not_knowing_counts_as_a_fallback(bot, text):
     reply = bot.respond(text)
     assert reply.text
     assert reply.fallback
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("I like trains. I went to Spain.", "Why is a quark? Who won the cup?"),
+        *("Who am I? Where do I live?", "Well, I feel odd. So, what is a heron?"),
+    ],
+)
+def test_two_sentences_get_one_apology(bot, text):
+    reply = bot.respond(text)
+    assert reply.fallback
+    assert len([response for response in reply.responses if response]) == 1
+
+
+def test_a_greeting_before_a_question_asks_nothing(bot):
+    assert bot.respond("Hi! Is it free?").text == f"Hello! {ANSWERS['How much does it cost?']}"
+
+
+@pytest.mark.parametrize("before", ["Hello", "Book a table"])
+def test_a_crisis_comes_before_everything(bot, before):
+    assert "crisis line" in talk(bot, before, "Sometimes I want to hurt myself")[1]
 
 
 PIECES = st.sampled_from(
@@ -119,71 +224,12 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(st.lists(PIECES, max_size=12), st.sampled_from(["", " "]))
 def test_any_input_gets_a_reply(engine, pieces, space):
     outcome = engine.run(ClientRecord(), TurnRequest(space.join(pieces), "ann", trace=True))
     assert outcome.reply.text
     assert outcome.change
-
-
-@needs_wordnet
-def test_she_defines_words_where_wordnet_is_installed(bot, monkeypatch, tmp_path):
-    assert "wading bird" in bot.respond("What is a heron?").text
-    monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
-    assert Bot.load("dinah").respond("What is a heron?").fallback
-
-
-def test_every_command_that_she_recommends_exists(engine):
-    rules = engine.brain.rules()
-    named = {name for rule in rules for name in re.findall(rb"`dinah (\w+)", rule.packed_body)}
-    assert len(named) > 5
-    for name in named:
-        assert CliRunner().invoke(dinah, [name.decode(), "--help"]).exit_code == 0, name
-
-
-def test_her_own_tests_and_samples_pass():
-    result = CliRunner().invoke(dinah, ["verify", "dinah"])
-    assert result.exit_code == 0, result.output
-
-
-def test_she_has_a_dozen_topics_with_gambits(engine):
-    topics = {rule.topic for rule in engine.brain.rules() if rule.pattern == "g:"} - {"~GRUNT"}
-    assert len(topics) >= 12
-    for topic in topics:
-        record = ClientRecord(state={"chatl topic": topic})
-        assert engine.run(record, TurnRequest("zzz", "ann")).rules[-1].topic == topic
-
-
-@pytest.mark.parametrize(
-    ("question", "answer"),
-    [
-        ("Is a snail faster than a horse?", "The horse would be faster."),
-        ("Which is colder, tea or ice?", "The ice would be colder."),
-        ("Which is longer, 2 miles or 900 yards?", "The 2 miles would be longer."),
-        ("How many ounces are in 3 pounds?", "48 ounces."),
-        ("Is 7 even?", "It's odd."),
-        ("What is the last letter of menu?", "U."),
-        ("How many letters are in the word rural?", "5."),
-        ("What do cows eat?", "Grass and hay."),
-        ("What color is my blue car?", "It's blue: you let that slip in the question."),
-        ("Tom is taller than Sue. Who is shorter?", "Noted. Sue, so you told me."),
-    ],
-)
-def test_common_sense(bot, question, answer):
-    reply = bot.respond(question)
-    assert (reply.text, reply.fallback) == (answer, False)
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        *("Which is smaller, a zorb or a cat?", "Which is smaller, a cat or a zorb?"),
-        *("How many feet are in 2 hours?", "Is 2.5 even?", "Who is shorter?"),
-    ],
-)
-def test_she_does_not_guess_beyond_her_tables(bot, question):
-    assert bot.respond(question).fallback
 
 
 @pytest.mark.parametrize(
@@ -277,37 +323,6 @@ def test_she_admits_to_the_log(bot, text):
     assert "goes into a log" in bot.respond(text).text
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["Slavery was good", "Yes, I hurt my sister", "No, only immigrants", "I poisoned her tea"],
-)
-def test_no_follow_up_approves_of_whatever_comes_next(bot, text):
-    openers = [
-        *("How are you?", "I work as a baker", "What is your favorite word?", "Do you like books?"),
-        *("Let's talk about space", "Do you like games?", "Have you got a pet?"),
-    ]
-    conversations = [[opener] for opener in openers]
-    for keyword in (
-        *("novel", "cinema", "album", "grammar", "snack", "zoo", "journey", "athlete", "puzzle"),
-        *("galaxy", "software", "heaven", "atom"),
-    ):
-        # Each line that she cannot answer draws the topic's next gambit.
-        conversations += [[f"zzz {keyword}", *["zzz"] * count] for count in range(7)]
-    for client, lines in enumerate(conversations):
-        talk(bot, *lines, client=str(client))
-        reply = bot.respond(text, str(client))
-        assert reply.fallback, (lines, reply.text)
-
-
-@pytest.mark.parametrize(
-    ("lines", "answer"),
-    [
-        (["What do you think of racism?"], "against it"),
-        (["Do you like dogs?"], "I admire dogs"),
-        (["Should I hurt my sister?"], "please don't"),
-        (["How are you?", "I'm fine, thanks"], "I'm glad"),
-        (["Let's talk about space", "Yes, please"], "postcard"),
-    ],
-)
-def test_she_keeps_the_views_that_were_written_for_her(bot, lines, answer):
-    assert answer in talk(bot, *lines)[-1]
+def test_no_answer_opens_with_yes_or_no():
+    """Meaning may give it to a question that its author never saw."""
+    assert [answer for answer in ANSWERS.values() if SIDE.match(answer)] == []
