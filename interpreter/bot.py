@@ -13,6 +13,7 @@ from .outside import Call, Result
 from .predicates import Value, as_text
 from .reply import Reply
 from .request import TurnRequest
+from .rule import EVENT_NAME
 from .saves import read_save, write_save
 
 if TYPE_CHECKING:
@@ -82,6 +83,8 @@ class Bot:
         now: datetime | None = None,
     ) -> Reply:
         """Let the bot speak first. The text is empty if no rule takes the event."""
+        if name and not EVENT_NAME.fullmatch(name):
+            raise DinahError(f"an event's name is one word of up to 100 characters: {name!r:.60}")
         return self._take(TurnRequest("", client, trace=trace, event=name), predicates, now)
 
     def set_predicates(self, client: str, predicates: Mapping[str, Value]) -> None:

@@ -126,7 +126,7 @@ class Engine(BotContext):
                 reply, remembered = self._reply(turn, responses)
                 change = make_change(turn, (turn.text, remembered))
             else:
-                reply = Reply("", False, [], [])
+                reply = Reply("", False, [], turn.trace or [], actions=turn.actions)
                 change = make_change(turn, None) if turn.writes else None
         except (OutOfBudget, RecursionError) as error:
             turn.notes.append(turn.describe_runaway(error))
@@ -165,12 +165,13 @@ class Engine(BotContext):
         return "The rule matches this input." if reason is None else f"No match: {reason}."
 
     def _responses(self, turn: Turn) -> list[str]:
-        """One for each sentence, or for an event. None for an event that no rule takes."""
+        """One for each sentence, or for an event. None for an event that gets no words."""
         event, count = turn.request.event, len(turn.sentences)
         if event is not None:
             for responder in self.responders.values():
                 if (answer := responder.answer_event(turn, event.lower())) is not None:
-                    return [turn.settle(answer)]
+                    # A rule that says nothing leaves the history, and so `<that>`, as it is.
+                    return [turn.settle(answer)] if answer.strip() or turn.dead_end else []
             return []
         for intercept in self._interceptors:
             if (answer := intercept(turn)) is not None:

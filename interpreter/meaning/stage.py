@@ -67,7 +67,8 @@ class MeaningStage:
             left = [at for at in left if _is_question(sentences[at])]
         elif len(unanswered) == len(sentences):
             left = left or unanswered
-        if left and not turn.has_taken_message:
+        # One apology is enough.
+        if left and not (turn.has_taken_message or turn.fallback):
             # Sentences that mean little alone may be clear together.
             together = whole if len(unanswered) > 1 and not entries else []
             at = next((at for at in left if _is_question(sentences[at])), left[0])
@@ -80,12 +81,14 @@ class MeaningStage:
         return responses
 
     def _answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
-        """A rule that only deflects gives way to an answer that meaning is sure of."""
+        """A rule that only deflects gives way to a sure answer by meaning, or an earlier apology."""
         checkpoint, had_fallen_back = turn.checkpoint(), turn.fallback
+        turn.fallback = False
         answer = turn.answer_specific(sentence)
-        if answer is not None and turn.fallback and not had_fallen_back and not turn.calls:
+        deflects, turn.fallback = turn.fallback, turn.fallback or had_fallen_back
+        if answer is not None and deflects and not turn.calls:
             self._judge(turn, [sentence])
-            if self._verdict(turn, sentence).sure(self._settings.threshold):
+            if had_fallen_back or self._verdict(turn, sentence).sure(self._settings.threshold):
                 turn.undo(checkpoint)
                 return None
         return answer

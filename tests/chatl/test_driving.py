@@ -208,3 +208,8 @@ def test_a_rule_can_take_the_whole_message(tmp_path, answer, reply):
 def test_a_rule_that_fails_gives_the_message_back(tmp_path):
     bot = load_script(tmp_path, "topic: ~T (*)\nu: (*) ^message() ^fail()\nu: (*) [*1]")
     assert talk(bot, "One. Two.") == ["[One] [Two]"]
+
+
+def test_a_capture_in_a_link_is_encoded(tmp_path):
+    write_bot(tmp_path, {"a.chatl": "topic: ~A (*)\nu: (find NEXT *) ^link(Results | /s?q=*1)"})
+    assert Bot.load(tmp_path).respond("find a&b=c").media[0]["url"] == "/s?q=a%26b%3Dc"

@@ -27,6 +27,7 @@ SMITH = [
         "<learn><category><pattern><eval><star/></eval></pattern>"
         "<template>taught</template></category></learn>",
     ),
+    category('<event name="nod"/>', '<think><set name="nodded">yes</set></think>'),
     category("*", "Eh?"),
 ]
 
@@ -75,6 +76,7 @@ def test_an_event_lets_the_bot_speak_first(smith):
     assert smith.event("approach").text == "Ho there. Want a job?"
     unheard = smith.event("sunset")
     assert (unheard.text, unheard.fallback) == ("", False)
+    assert (smith.event("nod").text, smith.predicates()) == ("", {"nodded": "yes"})
     assert talk(smith, "yes") == ["Fetch me some coal."]
     assert [smith.event("Approach").text for _ in range(2)][1] == "Well, do you?"
 

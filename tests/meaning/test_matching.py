@@ -185,3 +185,9 @@ def test_the_starter_sheet_is_clean_and_understands(tmp_path):
     assert run_dinah("new", tmp_path / "desk", "--faq").returncode == 0
     assert Engine.load(tmp_path / "desk").lint() == []
     assert "car park" in Bot.load(tmp_path / "desk").respond("where do I leave my car").text
+
+
+def test_rules_that_deflect_apologise_once(tmp_path):
+    rules = {"WELL *": "<srai><star/></srai>", "WHERE CAN I PARK": "Outside.", "*": "Sorry."}
+    bot = load(tmp_path, rules, {"bot.toml": MEANING_ON})
+    assert bot.respond("Well, quarks. Well, gluons. Why is a boson?").text == "Sorry."

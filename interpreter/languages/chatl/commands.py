@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ....normalize.words import normal_form
+from ...markup.media import VALUE
 from ...markup.rendering import plain
 from ...markup.tags import closing, collapse, opening
 from ...turn import OutOfBudget, Turn
@@ -118,10 +119,11 @@ def _button(context: Context, text: Template, postback: Template = ()) -> str:
 
 
 def _link(context: Context, text: Template, url: Template = ()) -> str:
-    shown = run(text, context)
-    return _element(
-        "media:link", shown + _element("media:url", run(url, context) if url else shown)
+    address = "".join(
+        piece if isinstance(piece, str) else _element(VALUE, run((piece,), context))
+        for piece in url
     )
+    return _element("media:link", run(text, context) + (address and _element("media:url", address)))
 
 
 def _action(context: Context, name: Template, text: Template) -> str:
