@@ -65,6 +65,10 @@ class MeaningStage:
         left = [at for at in unanswered if not self._verdict(turn, sentences[at]).is_aside]
         if has_point:
             left = [at for at in left if _is_question(sentences[at])]
+            # In "I have an old export. Will it work?" the statement's answer is the question's.
+            best = whole and self._verdict(turn, whole[0]).sure(self._settings.threshold)
+            if best and best.entry in entries and sum(map(_is_question, sentences)) == 1:
+                left = []
         elif len(unanswered) == len(sentences):
             left = left or unanswered
         # One apology is enough.
@@ -81,7 +85,7 @@ class MeaningStage:
         return responses
 
     def _answer_specific(self, turn: Turn, sentence: Sentence) -> str | None:
-        """A rule that only deflects gives way to a sure answer by meaning, or an earlier apology."""
+        """A rule that only deflects gives way to a sure answer, or to an earlier apology."""
         checkpoint, had_fallen_back = turn.checkpoint(), turn.fallback
         turn.fallback = False
         answer = turn.answer_specific(sentence)

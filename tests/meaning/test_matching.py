@@ -38,6 +38,7 @@ def desk(tmp_path_factory):
         ("Good morning! I need to photocopy my passport.", PHOTOCOPIES),
         ("Is there internet? And where do I leave the car?", f"{WIFI} {PARKING}"),
         ("is there internet and where do I leave the car", f"{WIFI} {PARKING}"),
+        ("I have some pages to photocopy. Will that be all right?", PHOTOCOPIES),
         ("Is there internet? I need to get on the wifi.", WIFI),
     ],
 )
@@ -191,3 +192,8 @@ def test_rules_that_deflect_apologise_once(tmp_path):
     rules = {"WELL *": "<srai><star/></srai>", "WHERE CAN I PARK": "Outside.", "*": "Sorry."}
     bot = load(tmp_path, rules, {"bot.toml": MEANING_ON})
     assert bot.respond("Well, quarks. Well, gluons. Why is a boson?").text == "Sorry."
+
+
+def test_a_second_question_that_has_no_answer_is_not_passed_over(desk):
+    reply = desk.respond("Is there internet? What is the capital of Peru?")
+    assert (reply.responses, reply.fallback) == ([WIFI, "I have no answer for that."], True)
