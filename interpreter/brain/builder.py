@@ -16,7 +16,8 @@ from ...knowledge.sources.files import Source
 from ...knowledge.sources.legacy_encodings import likely_codec
 from ...knowledge.sources.problems import Problem, Severity
 from ...knowledge.sources.settings import BotSettings
-from ...knowledge.sources.tables import read_tables, table_kind
+from ...knowledge.sources.side_files import table_kind
+from ...knowledge.sources.tables import read_tables
 from ...knowledge.sources.workbooks import is_workbook
 from ..markup.rendering import sanitize_html
 from ..rule import Rule, event_in
@@ -43,6 +44,8 @@ class BrainBuilder:
         self.out_of_scope: list[str] = []
         self._encoding = settings.encoding or self._likely_encoding(rule_files)
         self.tables = read_tables(sources, self._encoding, self.problems.append)
+        # The names of the files that have been put to use.
+        self.read = {*self.tables.files, *(source.name for source in rule_files)}
         self.tables.properties |= {k.lower(): str(v) for k, v in settings.properties.items()}
         self.tables.defaults |= {key: str(value) for key, value in settings.defaults.items()}
         self.normalizer = make_normalizer(self.tables.substitutions, self.tables.properties)
@@ -53,6 +56,7 @@ class BrainBuilder:
         self.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;" + SCHEMA)
 
     def text(self, source: Source) -> str:
+        self.read.add(source.name)
         return decode(source.data, self._encoding)
 
     def report(self, file: str, line: int, severity: Severity, message: str, kind: str) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...knowledge.errors import BotError
+from ...knowledge.sources.choosing import Choice, choose_files
 from ...knowledge.sources.files import BotFiles, BotSpec, Source, read_bot
 from ...knowledge.sources.picture import Picture, read_picture
 from ...knowledge.sources.problems import did_you_mean
@@ -21,6 +22,7 @@ from ...knowledge.sources.settings import SETTINGS_FILE, BotSettings, read_setti
 from ..languages.registry import languages, plugin_code
 from .builder import BrainBuilder
 from .checksum import is_sealed, seal
+from .unread import looks_like_a_part, unread_files
 
 _COMPILER_ROOMS = ("normalize", "knowledge", "interpreter")
 # Of one bot. More than one, so that a comparison with an older version stays cached.
@@ -33,13 +35,14 @@ Claims = dict[str, list[Source]]
 def compile_bot(spec: BotSpec, overlay: Mapping[str, bytes] | None = None) -> Path:
     """The brain of a bot as its sources are now, with `overlay` laid over them."""
     files = bot_files(spec, overlay)
-    claims, picture = _claims(files), read_picture(files)
+    choice = choose_files(files)
+    claims, picture = _claims(files, choice), read_picture(files)
     family = hashlib.sha256(os.fsencode(files.location)).hexdigest()[:12]
     name = f"{family}-{_fingerprint(files, claims, picture)}.brain"
     folder = cache_folder()
     if not is_sealed(folder / name):
         folder = writable_cache_folder()
-        _compile(files, claims, picture, folder / name)
+        _compile(files, choice, claims, picture, folder / name)
         _prune(folder, family)
     return folder / name
 
@@ -62,15 +65,21 @@ def _suffixes() -> tuple[str, ...]:
     return tuple(dict.fromkeys(end for each in languages().values() for end in each.suffixes))
 
 
-def _claims(files: BotFiles) -> Claims:
+def _claims(files: BotFiles, choice: Choice) -> Claims:
     # Some files count only in a bot with no others. One from Dinah must not switch them off.
-    generated = [source for source in files.sources if source.is_generated]
-    authored = [source for source in files.sources if source not in generated]
+    generated = [source for source in choice.candidates if source.is_generated]
+    authored = [source for source in choice.candidates if source not in generated]
     claims = {name: each.claim(authored) for name, each in languages().items()}
+    taken = {source.name for sources in claims.values() for source in sources}
+    for source in choice.listed:
+        # It is read as it would be if it were the whole bot, whatever its name.
+        if source.name not in taken and source.path.suffix != ".csv" and source in authored:
+            for name, each in languages().items():
+                claims[name] += each.claim([source])
     if not any(claims.values()):
         claims = {name: each.claim_leftovers(authored) for name, each in languages().items()}
     for name, each in languages().items():
-        claims[name] = sorted(claims[name] + each.claim(generated), key=files.sources.index)
+        claims[name] = sorted(claims[name] + each.claim(generated), key=choice.candidates.index)
     if not any(claims.values()):
         raise BotError(
             f"{files.location} holds no rules: it needs a file that is not empty, "
@@ -84,6 +93,7 @@ def _fingerprint(files: BotFiles, claims: Claims, picture: Picture) -> str:
     for name, data in files.sources:
         digest.update(f"\0{name}\0{len(data)}\0".encode())
         digest.update(data)
+    digest.update("\0".join(filter(looks_like_a_part, files.unopened)).encode())
     for name, sources in claims.items():
         digest.update(name.encode() + languages()[name].fingerprint(sources))
     return digest.hexdigest()[:32]
@@ -142,7 +152,9 @@ def _language_order(settings: BotSettings) -> list[str]:
     return list(dict.fromkeys([*listed, *known]))
 
 
-def _compile(files: BotFiles, claims: Claims, picture: Picture, target: Path) -> None:
+def _compile(
+    files: BotFiles, choice: Choice, claims: Claims, picture: Picture, target: Path
+) -> None:
     settings = _settings(files)
     order = [name for name in _language_order(settings) if name in claims]
     if settings.meaning.enabled is None:
@@ -156,12 +168,13 @@ def _compile(files: BotFiles, claims: Claims, picture: Picture, target: Path) ->
     try:
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch, _no_garbage_collection():
             draft = Path(scratch, target.name)
-            builder = BrainBuilder(draft, settings, files.sources, rule_files)
+            builder = BrainBuilder(draft, settings, choice.sources, rule_files)
             with closing(builder):
                 for name in order:
                     languages()[name].compile(claims[name], builder)
                 builder.put("picture", picture.address)
-                builder.problems += filter(None, [picture.problem])
+                builder.problems += filter(None, [picture.problem, *choice.problems])
+                builder.problems += unread_files(choice, files.unopened, builder.read)
                 builder.finish(order, target.stem)
             seal(draft)
             draft.replace(target)

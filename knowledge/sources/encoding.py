@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 
 DEFAULT_FALLBACK = "cp1252"
 
@@ -24,6 +25,7 @@ _SUPERSETS = {
 _ALIASES = {"windows-31j": "cp932", "x-sjis": "cp932", "x-euc-jp": "euc_jp", "windows-874": "cp874"}
 _LEGACY = ("cp", "iso", "gb", "big5", "euc", "koi8", "mac", "shift", "tis")
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_FILLED_LINE = re.compile(r"\S.*")
 _NON_ASCII = re.compile("[\x80-\udbff\ue000-\U0010ffff]")
 
 
@@ -82,3 +84,12 @@ def _decode(data: bytes, fallback: str) -> str:
     return _STRAY_BYTES.sub(
         lambda stray: stray[0].encode(errors="surrogateescape").decode(codec, "replace"), text
     )
+
+
+def filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, trimmed, with its number. Blank ones cost no memory."""
+    number, counted = 1, 0
+    for line in _FILLED_LINE.finditer(text):
+        number += text.count("\n", counted, line.start())
+        counted = line.end()
+        yield number, line[0].rstrip()

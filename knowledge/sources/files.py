@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
@@ -20,12 +21,17 @@ DEFAULT_BOT = "dinah"
 # All of a bot's files, unpacked. No bot may raise this for itself; DINAH_BOT_BYTES does.
 BOT_BYTES = 512 * 1024 * 1024
 
+# Text packs to a tenth or so. A large zip that does far better holds only filler.
+_LARGE_ZIP, _MOST_PACKING = 32 * 1024 * 1024, 250
+
 _TABLE_SUFFIXES = (".set", ".map", ".substitution", ".properties", ".pdefaults")
-_TEXT_SUFFIXES = frozenset(("", ".txt", ".toml", ".html", ".xml"))
+_TEXT_SUFFIXES = frozenset(("", ".txt", ".toml", ".html", ".xml", ".rdf", ".script"))
 _SKIPPED_FOLDERS = frozenset(("__macosx", "__pycache__", "dinah-data", "node_modules"))
-_LAYOUT_FOLDERS = frozenset("aiml aimlif config sets maps knowledge".split())
+_LAYOUT_FOLDERS = frozenset("aiml aimlif categories config sets maps knowledge".split())
 # How the workbench and the drafter sign their files.
 _SIGNATURE = re.compile("<!-- (?:dinah workbench, format|Drafted by `dinah onslaught`)")
+# Every language asks for each file's path, and a path is slow to make.
+_path_of = lru_cache(maxsize=4096)(PurePosixPath)
 
 
 class Source(NamedTuple):
@@ -36,7 +42,7 @@ class Source(NamedTuple):
     @property
     def path(self) -> PurePosixPath:
         """The name in lower case, for telling what kind of file this is."""
-        return PurePosixPath(self.name.lower())
+        return _path_of(self.name.lower())
 
     @property
     def is_generated(self) -> bool:
@@ -48,6 +54,8 @@ class BotFiles(NamedTuple):
     location: Path
     # In sorted order, whatever the letter case.
     sources: list[Source]
+    # The names of the files of other kinds, which were not opened.
+    unopened: tuple[str, ...] = ()
 
 
 def locate(spec: BotSpec) -> Path:
@@ -75,6 +83,7 @@ def read_bot(
     def is_source(name: str) -> bool:
         return name.endswith(_TABLE_SUFFIXES) or holds_rules(name)
 
+    files: dict[str, bytes | None]
     try:
         if location.is_dir():
             name, files = location.resolve().name, dict(_read_folder(location, is_source))
@@ -89,8 +98,9 @@ def read_bot(
         raise BotError(f"cannot read {error.filename or location}: {error.strerror}") from error
     files |= overlay or {}
     names = sorted(files, key=lambda name: (name.lower(), name))
-    sources = [Source(_printable(name), files[name]) for name in names]
-    return BotFiles(_printable(name) or "bot", location, sources)
+    sources = [Source(_printable(n), data) for n in names if (data := files[n]) is not None]
+    unopened = tuple(_printable(name) for name in names if files[name] is None)
+    return BotFiles(_printable(name) or "bot", location, sources, unopened)
 
 
 def read_file(location: Path, name: str) -> bytes | None:
@@ -117,8 +127,6 @@ def _is_skipped(name: str) -> bool:
 
 
 def _is_wanted(path: PurePosixPath, is_source: NameTest) -> bool:
-    if any(map(_is_skipped, path.parts)):
-        return False
     return is_source(path.name.lower()) or path.suffix.lower() in _TEXT_SUFFIXES
 
 
@@ -132,7 +140,7 @@ def _check_size(location: Path, size: int) -> None:
         )
 
 
-def _read_folder(root: Path, is_source: NameTest) -> Iterator[tuple[str, bytes]]:
+def _read_folder(root: Path, is_source: NameTest) -> Iterator[tuple[str, bytes | None]]:
     def refuse(error: OSError) -> None:
         raise error
 
@@ -145,15 +153,19 @@ def _read_folder(root: Path, is_source: NameTest) -> Iterator[tuple[str, bytes]]
             continue
         seen.add(Path(folder).resolve())
         subfolders[:] = sorted(name for name in subfolders if not _is_skipped(name))
-        for path in (Path(folder, name) for name in names):
+        for path in (Path(folder, name) for name in names if not _is_skipped(name)):
             inside = PurePosixPath(path.relative_to(root).as_posix())
-            if not (_is_wanted(inside, is_source) and path.is_file()):
-                continue
             # A link may bring in rules, but no other file that a template could then recite.
-            if is_source(path.name.lower()) or path.resolve().is_relative_to(real_root):
+            if (
+                _is_wanted(inside, is_source)
+                and path.is_file()
+                and (is_source(path.name.lower()) or path.resolve().is_relative_to(real_root))
+            ):
                 size += path.stat().st_size
                 _check_size(root, size)
                 yield str(inside), path.read_bytes()
+            else:
+                yield str(inside), None
 
 
 def _entry_name(name: str) -> str:
@@ -164,21 +176,31 @@ def _entry_name(name: str) -> str:
         return name
 
 
-def _read_zip(location: Path, is_source: NameTest) -> dict[str, bytes]:
+def _read_zip(location: Path, is_source: NameTest) -> dict[str, bytes | None]:
     import lzma
     import zipfile
     import zlib
 
-    files = {}
+    files: dict[PurePosixPath, bytes | None] = {}
     try:
         with zipfile.ZipFile(location) as archive:
             # zipfile unpacks no more than an entry declares.
-            _check_size(location, sum(entry.file_size for entry in archive.infolist()))
+            size = sum(entry.file_size for entry in archive.infolist())
+            _check_size(location, size)
+            if size > max(_LARGE_ZIP, _MOST_PACKING * location.stat().st_size):
+                largest = max(archive.infolist(), key=lambda entry: entry.file_size)
+                raise BotError(
+                    f"{location} unpacks to more than {_MOST_PACKING} times its size, and "
+                    f"{largest.filename!r} to {largest.file_size} bytes: give it as a folder"
+                )
             for entry in archive.infolist():
                 path = PurePosixPath(_entry_name(entry.filename).replace("\\", "/"))
                 if ".." in path.parts or PureWindowsPath(path).anchor:
                     raise BotError(f"{location}: the entry {entry.filename!r} leaves the folder")
-                if _is_wanted(path, is_source) and not entry.filename.endswith(("/", "\\")):
+                if any(map(_is_skipped, path.parts)) or entry.filename.endswith(("/", "\\")):
+                    continue
+                files[path] = None
+                if _is_wanted(path, is_source):
                     with archive.open(entry) as member:
                         files[path] = member.read(entry.file_size)
     except (
@@ -191,10 +213,13 @@ def _read_zip(location: Path, is_source: NameTest) -> dict[str, bytes]:
     ) as e:
         raise BotError(f"{location} cannot be read as a zip: {e}") from e
     # A zip of a folder reads the same as the folder.
-    tops = {path.parts[0] if len(path.parts) > 1 else "" for path in files}
+    opened = (path for path, data in files.items() if data is not None)
+    tops = {path.parts[0] if len(path.parts) > 1 else "" for path in opened}
     top = tops.pop() if len(tops) == 1 else ""
     top = "" if top.lower() in _LAYOUT_FOLDERS else top
-    return {str(path.relative_to(top)): data for path, data in files.items()}
+    return {
+        str(path.relative_to(top)): data for path, data in files.items() if path.is_relative_to(top)
+    }
 
 
 def _read_alice() -> dict[str, bytes]:

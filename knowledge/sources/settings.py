@@ -30,10 +30,12 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Fallbacks(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Rules that only deflect, and so count as fallbacks."""
+    """Rules and replies that only deflect, and so count as fallbacks."""
 
     files: list[str] = []
     patterns: list[str] = []
+    # Only where one of them is all that a sentence gets.
+    replies: frozenset[str] = frozenset()
 
 
 class Meaning(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -68,6 +70,8 @@ class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     no_match_reply: str = "I have no answer for that."
     safe_reply: str = "That was too much for me to work out. Please try something else."
     languages: list[str] = []
+    # Globs that choose the files of rules. One that starts with "!" leaves out any file.
+    files: list[str] = []
     # For files that are not Unicode and declare nothing.
     encoding: str = ""
     # A name such as Europe/Paris. Empty is the machine's zone.

@@ -1,10 +1,8 @@
-import zipfile
-
 import pytest
 
 from dinah.interpreter import Bot, BotError
 from dinah.interpreter.engine import Engine
-from support.bots import aiml, write_bot
+from support.bots import aiml, write_bot, write_zip
 
 RULES = aiml(
     {
@@ -38,13 +36,6 @@ def assert_is_the_shop(location):
     replies = [bot.respond(text).text for text in ("I like pêche plate", "mood", "thx")]
     assert replies == ["dorée, says Zoé", "calm", "Welcome"]
     assert Engine.load(location).lint() == []
-
-
-def write_zip(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return path
 
 
 @pytest.mark.parametrize("layout", [PANDORABOTS, PROGRAM_AB, FLAT])

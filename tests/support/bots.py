@@ -1,3 +1,6 @@
+import zipfile
+
+
 def write_bot(folder, files):
     """Write a bot from a table of file name to text or bytes, and return its folder."""
     for name, content in files.items():
@@ -5,6 +8,13 @@ def write_bot(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def write_zip(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return path
 
 
 def category(pattern, template, that=None):

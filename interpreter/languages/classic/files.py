@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ....knowledge.sources.encoding import decode
 from ....knowledge.sources.files import Source
-from ....knowledge.sources.tables import table_kind
+from ....knowledge.sources.side_files import table_kind
 from ..aiml import is_xml
 
 LISTING, PROPER_NOUNS, ACRONYMS = SIDE_FILES = "all_knowledge", "proper-nouns", "acronyms"

@@ -71,6 +71,10 @@ def _open(notation: str, stored: Any) -> ElizaScript:
         from .regex_script import RegexScript
 
         return RegexScript(stored)
+    if notation == "hayden":
+        from .hayden_script import HaydenScript
+
+        return HaydenScript(stored)
     from .keyword_script import KeywordScript
 
     return KeywordScript(stored)

@@ -1,4 +1,4 @@
-"""What the two notations share: compiling a script, running it, and a client's state."""
+"""What the notations share: compiling a script, running it, and a client's state."""
 
 import unicodedata
 from abc import ABC, abstractmethod
