@@ -107,7 +107,9 @@ class Engine(BotContext):
             return [self.normalizer.phrase(text)]
         return self.normalizer.sentences(text)
 
-    def run(self, record: ClientRecord, request: TurnRequest) -> Outcome:
+    def run(
+        self, record: ClientRecord, request: TurnRequest, earlier: Turn | None = None
+    ) -> Outcome:
         """Take a turn without changing `record`, and without waiting.
 
         Raises NeedsAnswer for an outside call that the request's `answers` lack, and
@@ -119,6 +121,8 @@ class Engine(BotContext):
             turn.update(request.predicates)
             if room_for_history(turn) < 0:
                 raise RecordTooLarge(self.limits.record_bytes)
+        if earlier is not None:
+            turn.follow(earlier)
         change = None
         try:
             responses = self._responses(turn)
@@ -129,6 +133,8 @@ class Engine(BotContext):
                 reply = Reply("", False, [], turn.trace or [], actions=turn.actions)
                 change = make_change(turn, None) if turn.writes else None
         except (OutOfBudget, RecursionError) as error:
+            if turn.met_new_circle():
+                return self.run(record, request, turn)
             turn.notes.append(turn.describe_runaway(error))
             del turn.fired[RUNAWAY_RULES_KEPT:]
             turn.form_events = ()

@@ -26,11 +26,14 @@ from .rule import Rule
 Option = TypeVar("Option")
 # One way to answer a sentence. None passes it on to the next.
 Stage = Callable[["Turn", Sentence], str | None]
+# Sentences that reduce to one another without end, each with the rule that it fires.
+Circle = list[tuple[Sentence, Rule]]
 
 # What matching a short sentence and starting its template costs.
 _STEPS_PER_SENTENCE: Final = 10
 # Few sound turns go this deep, so looking for a cycle from here on costs the others nothing.
 _SUSPICIOUS_DEPTH: Final = 8
+_MOST_CIRCLES: Final = 8
 # A runaway fires thousands of rules. The log and the trace keep this many.
 RUNAWAY_RULES_KEPT: Final = 50
 # The predicate that says why the last call failed. It lasts until the turn ends.
@@ -49,6 +52,10 @@ def reading_cost(text: str) -> int:
     if text.isascii():
         return (size >> 1) + 5 * len(text.encode().translate(None, _PLAIN))
     return size + 5 * len(_COSTLY_CHARACTER.findall(text))
+
+
+def _identity(circle: Circle) -> set[tuple[str, int, str]]:
+    return {(sentence.key, rule.id, rule.pattern) for sentence, rule in circle}
 
 
 class OutOfBudget(Exception):
@@ -87,8 +94,14 @@ class Turn:
     writes: int = 0
     # The last sentence of the last reply, once a language has needed it.
     that: Sentence | None = None
-    # The deepest reductions under way, each with the state of the turn as it began.
-    pending: dict[tuple[str, str, int], None] | None = None
+    # The values stored in this turn that came from a catch-all, or from no rule.
+    kept_fallbacks: set[str] | None = None
+    # The deepest reductions under way, each with the state of the turn as it began, and where in
+    # `fired` its rule is.
+    pending: dict[tuple[str, str, int], tuple[Sentence, int]] | None = None
+    # Those that earlier runs of this turn met, which a language may go round; and this run's.
+    circles: tuple[Circle, ...] = ()
+    circle: Circle | None = None
 
     def __init__(
         self,
@@ -210,7 +223,10 @@ class Turn:
         """The response to one of the client's own sentences."""
         if answer is None or (self.dead_end and not answer.strip()):
             self.fallback = True
-        return collapse(self.bot.settings.no_match_reply if answer is None else answer)
+        response = collapse(self.bot.settings.no_match_reply if answer is None else answer)
+        if response in self.bot.settings.fallbacks.replies:
+            self.fallback = True
+        return response
 
     def answer_message(self, text: str) -> str | None:
         if not self._stages.message:
@@ -261,6 +277,7 @@ class Turn:
         if depth > self.deepest:
             self.deepest = depth
             if depth > self.bot.limits.recursion_depth:
+                self._find_circle(sentence)
                 raise OutOfBudget(f"more than {self.bot.limits.recursion_depth} reductions deep")
         try:
             if stages is not None:
@@ -277,8 +294,9 @@ class Turn:
             self.pending = {}
         key = sentence.text, sentence.mark, self.writes + self.draws + self.calls
         if key in self.pending:
+            self._find_circle(sentence)
             raise OutOfBudget("a reduction without end")
-        self.pending[key] = None
+        self.pending[key] = sentence, len(self.fired)
         try:
             return self.answer(sentence)
         finally:
@@ -313,6 +331,24 @@ class Turn:
             ]
             return "\n".join(lines)
         return text if name == "input" else self.get(name)
+
+    def _find_circle(self, sentence: Sentence) -> None:
+        """The reductions since this sentence was last reduced, from the rule first reached."""
+        under_way = [each for each in (self.pending or {}).values() if each[1] < len(self.fired)]
+        if starts := [at for at, each in enumerate(under_way) if each[0].key == sentence.key]:
+            circle = [(said, self.fired[at]) for said, at in under_way[starts[-1] :]]
+            self.circle = sorted(circle, key=lambda step: self.fired.index(step[1]))
+
+    def met_new_circle(self) -> bool:
+        """Whether running the turn again, knowing of its circle, might end otherwise."""
+        if self.circle is None or len(self.circles) >= _MOST_CIRCLES:
+            return False
+        return _identity(self.circle) not in [_identity(circle) for circle in self.circles]
+
+    def follow(self, earlier: "Turn") -> None:
+        """Take over from a run that met a circle."""
+        self.circles = (*earlier.circles, earlier.circle or [])
+        self.steps = earlier.steps
 
     def ask(
         self,

@@ -106,7 +106,7 @@ def test_the_shortcut_for_simple_categories_agrees_with_the_parser(pattern, text
     simple = read_simple(piece)
     assume(simple is not None)
     element = XmlReader(100).read(piece, set(), pytest.fail)
-    assert [simple] == list(CategoryReader(pytest.fail).read(element, topic))
+    assert [simple] == list(CategoryReader(pytest.fail, {}).read(element, topic))
 
 
 LESSON = category("<eval><star/></eval>", '<eval><get name="x"/></eval>')

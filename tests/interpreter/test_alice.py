@@ -26,3 +26,16 @@ def test_all_of_alice_is_read_and_every_property_she_uses_is_set():
     assert result.returncode == 0
     assert "property" not in result.stdout
     assert len(result.stdout.splitlines()) <= 24
+
+
+def test_alice_has_something_to_talk_about(alice):
+    for question in ("What do you want to talk about?", "What do you like to talk about?"):
+        reply = alice.respond(question, client=question)
+        assert (reply.text.startswith("Let's talk about"), reply.fallback) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "fallback"), [("It did", True), ("Another one", True), ("So, how old are you?", False)]
+)
+def test_alices_stock_deflections_are_fallbacks(alice, text, fallback):
+    assert alice.respond(text, client=text).fallback is fallback

@@ -1,6 +1,7 @@
 """Writing and reading dates in the forms that AIML authors use."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 
@@ -8,7 +9,7 @@ _DEFAULT_FORMAT = "%a %b %d %H:%M:%S %Z %Y"
 # Tried when a date does not fit the format that its author gave.
 _COMMON_FORMATS = ("%B %d %Y", "%d %B %Y", "%b %d %Y", "%Y-%m-%d", "%m/%d/%Y", "%B %d", "%d %B")
 _DIRECTIVE = re.compile(r"%(-?)[EO]?(.)")
-_OFFSET = re.compile(r"(?:GMT|UTC)?\s*([+-]?)(\d{1,2})(?::?(\d\d)|(\.\d{1,2}))?", re.I)
+_OFFSET = re.compile(r"(GMT|UTC)?\s*([+-]?)(\d{1,2})(?::?(\d\d)|(\.\d{1,2}))?", re.I)
 # Not every platform's strftime has these.
 _SHORTHANDS = {"D": "%m/%d/%y", "F": "%Y-%m-%d", "T": "%H:%M:%S", "R": "%H:%M", "r": "%I:%M:%S %p"}
 _SHORTHANDS |= {"e": "%-d", "k": "%-H", "l": "%-I", "h": "%b", "n": " ", "t": " "}
@@ -25,7 +26,11 @@ _JAVA = {
     "d": ("%-d", "%d"),
     "D": ("%-j", "%j"),
     "H": ("%-H", "%H"),
+    "k": ("%H",),
     "h": ("%-I", "%I"),
+    "K": ("%I",),
+    "S": ("%f",),
+    "G": ("AD",),
     "m": ("%-M", "%M"),
     "s": ("%-S", "%S"),
     "w": ("%-V", "%V"),
@@ -34,23 +39,41 @@ _JAVA = {
         for letter, form in zip("auzZX", ("%p", "%u", "%Z", "%z", "%z"), strict=True)
     },
 }
-_JAVA_PIECE = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
+# The numbers that strftime lacks. Reading a date makes do with the nearest directive above.
+_JAVA_NUMBERS: dict[str, Callable[[datetime], int]] = {
+    "k": lambda when: when.hour or 24,
+    "K": lambda when: when.hour % 12,
+    "S": lambda when: when.microsecond // 1000,
+    "D": lambda when: when.timetuple().tm_yday,
+    "F": lambda when: (when.day + 6) // 7,
+    # Weeks start on Sunday, as in Java's English.
+    "W": lambda when: (when.day + 6 + when.replace(day=1).isoweekday() % 7) // 7,
+}
+_JAVA_PIECE = re.compile(r"''|'((?:[^']|'')*+)'|([A-Za-z])\2*|%")
 _SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _MONTHS_IN = {"month": 1, "year": 12}
 
 
-def from_java_format(pattern: str) -> str:
+def from_java_format(pattern: str, when: datetime | None = None) -> str:
+    """As strftime has it, for writing `when`; or without one, as strptime has it."""
+
     def translate(piece: re.Match[str]) -> str:
-        if forms := _JAVA.get(piece[2]):
-            return forms[min(len(piece[0]), len(forms)) - 1]
-        literal = piece[0] if piece[1] is None else piece[1] or "'"
-        return literal.replace("%", "%%")
+        letter, count = piece[2], len(piece[0])
+        if when and letter in _JAVA_NUMBERS:
+            return str(_JAVA_NUMBERS[letter](when)).zfill(count)
+        if when and letter == "X":
+            offset = when.strftime("%z")
+            iso_forms = offset[:3], offset[:5], f"{offset[:3]}:{offset[3:5]}"
+            return iso_forms[min(count, 3) - 1] if when.utcoffset() else "Z"
+        if forms := _JAVA.get(letter):
+            return forms[min(count, len(forms)) - 1]
+        return (piece[1] or piece[0]).replace("''", "'").replace("%", "%%")
 
     return _JAVA_PIECE.sub(translate, pattern)
 
 
 def moment(seconds: float, zone: str) -> datetime:
-    """`zone` is hours east of UTC, or a name such as Asia/Kathmandu. Else the server's own."""
+    """`zone` is hours west, an offset east (UTC+1, +05:45) or a name. Else the server's own."""
     return datetime.fromtimestamp(seconds).astimezone(_zone(zone) if zone else None)
 
 
@@ -60,8 +83,10 @@ def _zone(name: str) -> tzinfo | None:
             from zoneinfo import ZoneInfo
 
             return ZoneInfo(name)
-        span = timedelta(hours=int(offset[2]) + float(offset[4] or 0), minutes=int(offset[3] or 0))
-        return timezone(-span if offset[1] == "-" else span)
+        base, sign, hours, minutes, fraction = offset.groups()
+        span = timedelta(hours=int(hours) + float(fraction or 0), minutes=int(minutes or 0))
+        is_west = (sign == "-") if base or minutes else (sign != "-")
+        return timezone(-span if is_west else span)
     return None
 
 

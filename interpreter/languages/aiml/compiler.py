@@ -27,9 +27,10 @@ from .reader import Category, CategoryReader
 from .repairs import BrokenXml
 from .scanner import Scanner
 from .simple import read_simple
-from .spacing import restore_spaces
+from .spacing import is_program_y, restore_spaces
 from .tables import compile_tables
 from .trie import RULE, Trie, end_of, pack
+from .triples import write_triples
 from .xml_tree import XmlReader
 
 _WILDCARD_KEYS = frozenset(WILDCARDS.values())
@@ -48,6 +49,9 @@ class AimlCompiler:
         self._size = 0
         # Rules whose pattern normalization changed.
         self._rewritten: set[int] = set()
+        # For a rule that replaced a duplicate, that duplicate.
+        self._replaced: dict[int, int] = {}
+        self._is_program_y = is_program_y(builder.sources)
 
     def compile(self, sources: list[Source]) -> None:
         for source in sources:
@@ -59,13 +63,18 @@ class AimlCompiler:
         self._builder.put("aiml size", self._size)
         pack(self._root)
         self._builder.put("aiml trie", self._root)
+        self._builder.put("aiml replaced", self._replaced)
         compile_tables(self._builder.tables, self._normalizer, self._builder.put)
+        write_triples(self._builder.db, self._builder.tables.triples)
 
     def _categories(self, source: Source) -> Iterator[Category]:
         report = partial(self._builder.report, source.name)
-        text = restore_spaces(self._builder.text(source), report)
+        text = restore_spaces(self._builder.text(source), report, self._is_program_y)
         self._builder.out_of_scope += _OUT_OF_SCOPE.findall(text)
-        scanner, reader = Scanner(text, report), CategoryReader(report)
+        scanner, reader = (
+            Scanner(text, report),
+            CategoryReader(report, self._builder.tables.regexes),
+        )
         for piece in csv_pieces(text, report) if source.path.suffix == ".csv" else scanner.pieces():
             for sample in piece.samples:
                 self._builder.add_sample(sample, source.name, piece.line)
@@ -141,6 +150,8 @@ class AimlCompiler:
             topic="*" if topic is ANYTHING else write_pattern(topic),
             catch_all=pattern[0] in _WILDCARD_KEYS and is_catch_all(pattern, that, topic),
         )
+        if earlier:
+            self._replaced[node[RULE]] = earlier
         if is_rewritten:
             self._rewritten.add(node[RULE])
         return None

@@ -7,6 +7,7 @@ from ....knowledge.sources.problems import Problem, did_you_mean
 from ....normalize import Sentence
 from ...rule import Rule, event_in
 from ...turn import OutOfBudget, Turn
+from .inline_sets import is_inline
 from .matcher import Match, walk
 from .nodes import Nodes, text_of
 from .nodes import walk as walk_nodes
@@ -51,7 +52,9 @@ class AimlLint:
             "property": self._aiml.properties,
         }
         written = f"{rule.pattern} {rule.that} {rule.topic}"
-        used = [("set", name) for name in re.findall("<set>(.*?)</set>", written)]
+        used = [
+            ("set", name) for name in re.findall("<set>(.*?)</set>", written) if not is_inline(name)
+        ]
         for tag, attributes, _ in walk_nodes(template):
             if tag in ("map", "bot") and isinstance(name := attributes.get("name"), str):
                 used.append(("map" if tag == "map" else "property", name.strip().lower()))

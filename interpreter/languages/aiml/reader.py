@@ -1,7 +1,7 @@
 """Making rules of a category's elements: checking their structure and sorting out their tags."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ....knowledge.sources.problems import did_you_mean
@@ -9,13 +9,15 @@ from ....normalize.words import composed, only_text
 from ...markup.media import MEDIA, MEDIA_PARTS
 from ...markup.tags import ALLOWED_HTML, HIDDEN_HTML, KEEP_SPACE
 from .early_tags import modern_form
+from .inline_sets import inline_set_name
 from .nodes import Attributes, Node, is_item, text_of
 from .scanner import Report
 from .tags import TAGS
 from .xml_tree import Element
 
 _PARTS = ("pattern", "that", "topic", "template")
-_KNOWN_TAGS = sorted({*TAGS, *MEDIA, *MEDIA_PARTS, *ALLOWED_HTML})
+_CLAUSES = ("q", "notq")
+_KNOWN_TAGS = sorted(tag for tag in {*TAGS, *MEDIA, *MEDIA_PARTS, *ALLOWED_HTML} if ":" not in tag)
 _SPACE = re.compile(r"[ \t\n\r]+")
 
 
@@ -37,8 +39,9 @@ class _Place(NamedTuple):
 
 
 class CategoryReader:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, regexes: Mapping[str, str]) -> None:
         self._report = report
+        self._regexes = regexes
         self._misplaced: list[Element] = []
 
     def read(self, element: Element, topic: str | None) -> Iterator[Category]:
@@ -70,29 +73,47 @@ class CategoryReader:
                 return None
         template = parts["template"]
         place = _Place(keeps_space=template.attributes.get("xml:space") == "preserve")
-        return Category(
-            element.line,
-            self._pattern(parts["pattern"], in_learn),
-            self._pattern(parts["that"], in_learn) if "that" in parts else [],
-            self._pattern(parts["topic"], in_learn) if "topic" in parts else [],
-            _trimmed(self._nodes(template.children, place)),
-        )
+        try:
+            pattern = self._pattern(parts["pattern"], in_learn)
+            that = self._pattern(parts["that"], in_learn) if "that" in parts else []
+            topic = self._pattern(parts["topic"], in_learn) if "topic" in parts else []
+        except ValueError as error:
+            # What is left of the pattern would take inputs from other rules.
+            self._report(element.line, "error", f"{error}; the category is skipped", "pattern")
+            return None
+        nodes = _trimmed(self._nodes(template.children, place))
+        return Category(element.line, pattern, that, topic, nodes)
 
     def _pattern(self, element: Element, in_learn: bool) -> list[Node]:
         nodes: list[Node] = []
-        for child in element.children:
-            if isinstance(child, str):
+        for written in element.children:
+            if isinstance(written, str):
                 # Chinese and Japanese keyboards type the wide form.
-                nodes.append(child.replace("＊", "*"))
-            elif (tag := child.tag.removeprefix("aiml:")) in ("set", "bot"):
+                nodes.append(written.replace("＊", "*"))
+                continue
+            # Inside <topic>, <name> holds the topic's own pattern.
+            if written.tag == "name" and written.children and element.tag.endswith("topic"):
+                nodes += self._pattern(written, in_learn)
+                continue
+            child = modern_form(written) or written
+            tag = child.tag.removeprefix("aiml:")
+            if tag in ("set", "bot"):
                 nodes.append((tag, {"name": _name_of(child).lower()}, []))
             elif tag == "event" and not in_learn and element.tag.endswith("pattern"):
                 nodes.append((tag, {"name": _name_of(child)}, []))
+            elif tag in ("iset", "regex"):
+                given = {key.lower(): _text(v, False) for key, v in child.attributes.items()}
+                name = inline_set_name(tag, given, _name_of(child), self._regexes)
+                nodes.append(("set", {"name": name}, []))
             elif in_learn:
                 nodes.append(("eval", {}, self._element(child, _Place())))
-            else:
+            elif tag.rpartition(":")[2] in ALLOWED_HTML:
+                # A reply is matched without its markup, which authors paste in with it.
                 self._warn(child, f"<{tag}> has no meaning in <{element.tag}>", "structure")
-                nodes += self._pattern(child, in_learn)
+                nodes += self._pattern(child, in_learn) if child.children else [" "]
+            else:
+                hint = did_you_mean(tag, ["set", "bot", "iset", "regex"], "<{}>")
+                raise ValueError(f"<{element.tag}> cannot hold <{tag}>{hint}")
         # A topic inside a category is sometimes written as the one around it is.
         return nodes or ([_name_of(element)] if element.attributes else [])
 
@@ -157,7 +178,11 @@ class CategoryReader:
         if tag == "loop" and not place.in_condition:
             self._warn(element, "<loop> stands outside any <condition>", "structure")
             return None
-        if is_aiml and tag in TAGS and tag != "li" and not (place.in_oob and _is_data(element)):
+        if tag in _CLAUSES and place.parent == "select":
+            return f"select:{tag}"
+        # HTML has a <select> too.
+        is_known = tag in TAGS and (tag != "select" or _has_clauses(element))
+        if is_aiml and is_known and tag != "li" and not (place.in_oob and _is_data(element)):
             return tag
         if place.in_oob:
             return f"data:{tag}"
@@ -175,7 +200,7 @@ class CategoryReader:
         elif tag == "javascript" or tag in HIDDEN_HTML:
             self._warn(element, f"<{tag}> is not run, and its content is left out", "not run")
         else:
-            hint = did_you_mean(tag, _KNOWN_TAGS, "<{}>")
+            hint = "" if tag in TAGS else did_you_mean(tag, _KNOWN_TAGS, "<{}>")
             self._warn(element, f"unknown tag <{element.tag}>{hint}", "unknown tag")
             return ""
         return None
@@ -191,7 +216,7 @@ class CategoryReader:
         written = [child for child in element.elements() if child.tag.endswith("category")]
         if not written:
             message = (
-                f"<{element.tag}> loads no files: all of a bot's files are loaded at the start"
+                f"<{element.tag}> loads files only in a start-up file, which has no other rules"
             )
             self._warn(element, message, "not run")
         return [
@@ -230,7 +255,9 @@ def _trimmed(nodes: list[Node]) -> list[Node]:
 def _name_of(element: Element) -> str:
     attributes = {key.lower(): value for key, value in element.attributes.items()}
     inner = (c if isinstance(c, str) else _name_of(c) for c in element.children)
-    return _text(attributes.get("name") or "".join(inner), False).strip()
+    return _text(
+        attributes.get("name") or attributes.get("property") or "".join(inner), False
+    ).strip()
 
 
 def _is_attribute(child: Element, parent: str) -> bool:
@@ -243,6 +270,10 @@ def _names_itself(element: Element) -> bool:
     return "name" in map(str.lower, element.attributes) or any(
         child.tag == "name" for child in element.elements()
     )
+
+
+def _has_clauses(element: Element) -> bool:
+    return any(child.tag in _CLAUSES for child in element.elements())
 
 
 def _is_data(element: Element) -> bool:

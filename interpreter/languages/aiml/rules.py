@@ -7,6 +7,7 @@ from ....normalize import Sentence
 from ...context import BotContext
 from ...rule import Rule, event_pattern
 from ...turn import OutOfBudget, Turn, reading_cost
+from .detours import trie_without_circles
 from .learning import LearnedTries
 from .matcher import Match, walk
 from .nodes import height
@@ -94,6 +95,8 @@ class AimlRules:
         root = self.root
         if turn.learned or turn.record.learned or self.bot.shared:
             root = self._learned.trie_for(turn)
+        if turn.circles:
+            root = trie_without_circles(self, root, turn, sentence)
         found, match = self.search(root, turn, sentence)
         if isinstance(found, int):
             found = self._loaded_rules.get(found) or self.bot.brain.rule(found)

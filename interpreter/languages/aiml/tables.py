@@ -1,7 +1,7 @@
 """A bot's sets, maps and swaps, each loaded from the brain on first use."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from ....knowledge.english import plurals
@@ -10,10 +10,11 @@ from ....normalize import Normalizer, english
 from ....normalize.person import swap_person
 from ....normalize.substitutions import Substitutions, swapper
 from ...brain.compiled import Brain
+from .inline_sets import inline_members, word_test
 from .patterns import LONGEST_PATTERN, Key, set_key
 
-BUILT_IN_SETS = ("number",)
-_NUMBERS = set_key("number")
+# The second is Program-Y's name.
+BUILT_IN_SETS = ("number", "numeric")
 _is_integer = re.compile(r"-?\d{1,100}").fullmatch
 # Real bots assume that every engine has these.
 BUILT_IN_MAPS: dict[str, Callable[[str], str | None]] = {
@@ -29,20 +30,25 @@ def compile_tables(
     tables: Tables, normalizer: Normalizer, put: Callable[[str, object], None]
 ) -> None:
     for name, members in tables.sets.items():
-        # Whether each run of words is a member, or only the start of one.
-        starts: dict[str, bool] = {}
-        for words in map(normalizer.words, members):
-            if len(words) > LONGEST_PATTERN:
-                continue
-            for length in range(1, len(words)):
-                starts.setdefault(" ".join(words[:length]), False)
-            starts[" ".join(words)] = True
-        put(set_key(name), starts)
+        put(set_key(name), _starts(members, normalizer))
     for name, pairs in tables.maps.items():
         put(
             f"aiml map {name}", {_map_key(normalizer, key): " ".join(v.split()) for key, v in pairs}
         )
     put("aiml tables", (list(tables.sets), list(tables.maps)))
+    put("aiml pronouns", tables.pronouns)
+
+
+def _starts(members: Iterable[str], normalizer: Normalizer) -> dict[str, bool]:
+    """Whether each run of words is a member, or only the start of one."""
+    starts: dict[str, bool] = {}
+    for words in map(normalizer.words, members):
+        if len(words) > LONGEST_PATTERN:
+            continue
+        for length in range(1, len(words)):
+            starts.setdefault(" ".join(words[:length]), False)
+        starts[" ".join(words)] = True
+    return starts
 
 
 def _map_key(normalizer: Normalizer, text: str) -> str:
@@ -57,14 +63,16 @@ class LoadedTables:
         self._brain = brain
         self._normalizer = normalizer
         self.set_names, self.map_names = map(frozenset, brain.part("aiml tables"))
+        self.pronouns = frozenset(brain.part("aiml pronouns"))
         self._part = cache(brain.part)
+        self._set = cache(self._load_set)
         self.substitution = cache(self._substitution)
 
     def set_ends(self, key: Key, words: list[str], start: int) -> list[int]:
         """Where each member that begins at `start` ends, longest first."""
-        starts = self._part(key)
-        if starts is None:
-            return [start + 1] if key == _NUMBERS and words[start].isdecimal() else []
+        starts = self._set(key)
+        if not isinstance(starts, dict):
+            return [start + 1] if starts(words[start]) else []
         ends = []
         phrase, stop = words[start], start + 1
         while (is_member := starts.get(phrase)) is not None:
@@ -74,6 +82,16 @@ class LoadedTables:
                 break
             phrase, stop = f"{phrase} {words[stop]}", stop + 1
         return ends[::-1]
+
+    def _load_set(self, key: Key) -> dict[str, bool] | Callable[[str], object]:
+        """The starts of its members, or a test for one word."""
+        stored: dict[str, bool] | None = self._brain.part(key)
+        if stored is not None:
+            return stored
+        name = key.removeprefix("<set>").removesuffix("</set>")
+        if name in BUILT_IN_SETS:
+            return str.isdecimal
+        return word_test(name) or _starts(inline_members(name), self._normalizer)
 
     def look_up(self, name: str, key: str) -> str | None:
         value: str | None = None

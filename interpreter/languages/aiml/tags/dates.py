@@ -1,18 +1,20 @@
 """Today's date, and the time between two dates."""
 
+from collections.abc import Callable
+from datetime import datetime
+
 from ..matcher import Match
 from ..nodes import Attributes, Nodes
-from .table import Aiml, Program, Run, attribute, operation
+from .table import Aiml, Program, attribute, operation
 
 
-def _format(attributes: Attributes, aiml: Aiml) -> Run:
-    """As strftime writes it. A bot that gives both forms means the same by each."""
-    if "format" in attributes or "jformat" not in attributes:
-        return attribute(attributes, "format", aiml)
+def _format(attributes: Attributes, aiml: Aiml) -> Callable[[Match, datetime | None], str]:
+    """For writing a moment, or for reading. A bot that gives both forms means the same by each."""
     from ..calendar import from_java_format
 
-    java_format = attribute(attributes, "jformat", aiml)
-    return lambda match: from_java_format(java_format(match))
+    is_java = "jformat" in attributes and "format" not in attributes
+    written = attribute(attributes, "jformat" if is_java else "format", aiml)
+    return lambda match, when: from_java_format(written(match), when) if is_java else written(match)
 
 
 @operation("date", attributes="format jformat locale timezone", is_empty=True)
@@ -23,9 +25,10 @@ def date(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     locale, zone = (attribute(attributes, name, aiml) for name in ("locale", "timezone"))
 
     def run(match: Match) -> str:
-        written = form(match)
+        when = moment(match.turn.now, zone(match))
+        written = form(match, when)
         match.turn.spend(50 + 10 * len(written))
-        return format_date(moment(match.turn.now, zone(match)), written, locale(match))
+        return format_date(when, written, locale(match))
 
     return run
 
@@ -40,7 +43,7 @@ def interval(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
 
     def run(match: Match) -> str:
         match.turn.spend(1000)
-        today, written = moment(match.turn.now, "").replace(tzinfo=None), form(match)
+        today, written = moment(match.turn.now, "").replace(tzinfo=None), form(match, None)
         start, end = (parse_date(text(match), written, today) for text in ends)
         count = between(start, end, style(match)) if start and end else None
         return unknown if count is None else str(count)

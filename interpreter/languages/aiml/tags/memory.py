@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from ....markup.tags import collapse
 from ..matcher import Match
-from ..nodes import Attributes, Nodes
-from .table import Aiml, Program, attribute, compile_nodes, content, operation
+from ..nodes import Attributes, Nodes, walk
+from .queries import tuple_values
+from .table import Aiml, Program, Run, attribute, compile_nodes, content, operation
 
 
 def reader(
@@ -19,14 +20,24 @@ def reader(
     return lambda match: match.variables.get(variable(match)) if match.variables else None
 
 
-@operation("get", attributes="name var")
+@operation("get", attributes="name var tuple")
 def get(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
+    if "tuple" in attributes:
+        return tuple_values(attributes, aiml)
     read = reader(attributes, aiml)
     default = aiml.properties.get("default-get", "")
 
     def run(match: Match) -> str:
         value = read(match)
-        return default if value is None else value
+        if value is None:
+            return default
+        kept = match.turn.kept_fallbacks
+        if kept is not None and value in kept:
+            if value:
+                match.turn.fallback = True
+            else:
+                match.turn.dead_end = True
+        return value
 
     return run
 
@@ -34,9 +45,12 @@ def get(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
 @operation("set", attributes="name var")
 def set_(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     value_of = content(children, aiml)
+    if any(node[0] in ("srai", "sr", "get") for node in walk(children)):
+        value_of = _keeping_fallbacks(value_of)
     written = attributes.get("name")
     name = written.strip() if isinstance(written, str) else ""
     store = None if isinstance(written, str) else _storing(attributes, aiml)
+    is_pronoun = name in aiml.tables.pronouns
 
     def run(match: Match) -> str:
         value = collapse(value_of(match))
@@ -46,6 +60,23 @@ def set_(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
             match.turn.set(name, value)
         else:
             store(match, value)
+        return name if is_pronoun else value
+
+    return run
+
+
+def _keeping_fallbacks(value_of: Run) -> Run:
+    """Note a value that came from a catch-all or from no rule, in case <get> speaks it."""
+
+    def run(match: Match) -> str:
+        turn = match.turn
+        fallback, dead_end = turn.fallback, turn.dead_end
+        turn.fallback = turn.dead_end = False
+        value = value_of(match)
+        if turn.fallback or (turn.dead_end and not value.strip()):
+            turn.kept_fallbacks = {*(turn.kept_fallbacks or ()), collapse(value)}
+            turn.spend(len(turn.kept_fallbacks))
+        turn.fallback, turn.dead_end = turn.fallback or fallback, turn.dead_end or dead_end
         return value
 
     return run
