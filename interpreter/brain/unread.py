@@ -33,8 +33,8 @@ _TELLING_NAME = re.compile(
     r"propert|predicate|substitut|splitter|start-?up|triple|eliza|doctor"
     r"|(?<![a-z])(?:config|settings|defaults|subs|sets?|maps?|bots?|normal|person|gender)(?![a-z])"
 )
-# Conversation tests are read by `dinah verify`. Excel keeps a lock file beside an open sheet.
-_NOT_THE_BOT = re.compile(r".*\.test\.txt|~\$.*")
+# Tests and forms have readers of their own. Excel keeps a lock file beside an open sheet.
+_NOT_THE_BOT = re.compile(r".*\.test\.txt|.*\.form\.toml|~\$.*")
 
 
 def unread_files(choice: Choice, unopened: Collection[str], read: set[str]) -> Iterator[Problem]:
@@ -58,7 +58,8 @@ def _why_unread(path: PurePosixPath, source: Source | None) -> str | None:
     """None for a file that does not look like part of a bot."""
     if _NOT_THE_BOT.fullmatch(path.name):
         return None
-    if any(each.reads(path.name) for each in languages().values()):
+    is_empty_xml = source and path.suffix == ".xml" and not source.data
+    if is_empty_xml or any(each.reads(path.name) for each in languages().values()):
         return "it is empty, or is not text"
     if path.suffix in _BY_SUFFIX:
         return _BY_SUFFIX[path.suffix]

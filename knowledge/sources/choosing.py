@@ -84,7 +84,7 @@ def _by_start_up_files(choice: Choice, start_ups: list[_StartUp]) -> Choice:
         if not has_rules:
             choice.left_out[source.name] = None
         # A stock set brings a start-up file of its own.
-        if any(
+        if source not in choice.listed and any(
             _depth(name) < _depth(source.name) and _is_inside(source.name, folder)
             for name, folder in folders.items()
         ):

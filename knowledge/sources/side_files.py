@@ -35,7 +35,8 @@ _BY_STEM = {
 _BY_FOLDER_AND_STEM = {("config", "pronouns"): "pronouns"}
 _LISTS = ("set", "pronouns")
 
-_COMMENT = r"(?://|;;|#)[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+# A table pasted from a web page may come with Markdown's fence.
+_COMMENT = r"(?://|;;|#|```)[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _GAP = rf"\s*+(?:(?:{_COMMENT})\s*+)*+"
 _JSON_START = re.compile(rf'{_GAP}(?:\[{_GAP}(?:["\[\]]|$)|(\{{){_GAP}["}}])')
 _JSON_TOKEN = re.compile(rf'"(?:[^"\\\n]|\\.)*+"|\\"|-?\d[\d.]*|[]["]|({_COMMENT})')
@@ -67,7 +68,9 @@ def read_rows(kind: str, text: str, warn: Warn) -> Rows:
     return (
         (number, _cells(kind, line))
         for number, line in filled_lines(text)
-        if not line.startswith((";;", "//", "# " if kind in ("set", "substitution") else "#"))
+        if not line.startswith(
+            (";;", "//", "```", "# " if kind in ("set", "substitution") else "#")
+        )
     )
 
 

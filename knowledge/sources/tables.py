@@ -47,7 +47,7 @@ class Tables:
         elif len(row[0]) > LONGEST_PHRASE:
             return f"a phrase to replace is longer than the limit of {LONGEST_PHRASE} characters"
         else:
-            self.substitutions.setdefault(name, []).append((row[0], row[1]))
+            self.substitutions.setdefault(name, []).append((_spaced(row[0]), _spaced(row[1])))
         return None
 
     def _add_pair(self, kind: str, name: str, key: str, value: str) -> None:
@@ -80,6 +80,10 @@ def read_tables(sources: list[Source], fallback_encoding: str, report: Report) -
             if fault := tables.add(entry.kind, entry.name, entry.row):
                 warn(entry.line, f"{fault}; the entry is skipped")
     return tables
+
+
+def _spaced(phrase: str) -> str:
+    return phrase.replace("\xa0", " ").replace("\t", " ")
 
 
 def _warn(report: Report, file: str, line: int, message: str) -> None:

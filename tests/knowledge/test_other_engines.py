@@ -68,6 +68,11 @@ def test_a_start_up_file_does_not_speak_for_the_folders_above_it(tmp_path):
     assert talk(bot, "hello", "joke") == ["b", "Stock"]
 
 
+def test_a_start_up_file_may_list_another(tmp_path):
+    bot = Bot.load(write_bot(tmp_path, OWN_AND_STOCK | {"a.xml": start_up("stock/startup.xml")}))
+    assert talk(bot, "hello", "joke") == [NO_ANSWER, "Stock"]
+
+
 def test_a_rule_that_loads_a_file_does_not_make_a_start_up_file(tmp_path):
     files = {"main.aiml": aiml({"HI": "Hi", "MORE": "<learn>desk/a.aiml</learn>"})}
     assert talk(Bot.load(write_bot(tmp_path, OWN_AND_STOCK | files)), "hi", "hello") == ["Hi", "b"]
@@ -99,6 +104,7 @@ def test_lint_lists_what_looks_like_part_of_the_bot_and_was_not_read(tmp_path, a
         "extra.xml": aiml({"B": "b"}),
         "old.aiml.bak": aiml({"C": "c"}),
         "empty.aiml": "",
+        "empty.xml": "",
         "answers.csv": "q,a",
         "brain.rive": "+ hi",
         "subs.ini": "[normal]",
@@ -165,7 +171,7 @@ DOT_NET = {
 PROGRAM_Y = {
     "storage/properties/properties.txt": 'name="Zoé" ;; hers\nsentence-splitters:.;',
     "storage/properties/defaults.txt": "# unset\nname:'guest'",
-    "storage/lookups/normal.txt": '" cha "," tea " ;; slang\n// smile\n":-)"," please ", # "hm"',
+    "storage/lookups/normal.txt": '" cha ","\xa0tea\xa0" ;; slang\n// smile\n":-)"," please ", # "hm"',
     "storage/lookups/person.txt": '" mine "," thine ;; no closing mark',
     "storage/rdfs/person.txt": "ANN:LIKES:tea",
     "config/pronouns.txt": "it",
@@ -219,6 +225,7 @@ def test_a_fault_in_xml_settings_is_named(tmp_path, text, message):
     ("name", "text"),
     [
         ("s.set", '// 2 "fruits"\n[\n["pear"], // 1 "ripe"\n/* ["fig"] */ ["a//b"]\n]'),
+        ("s.set", '```json\n["pear", "a//b"]\n```'),
         ("s.set", '[ # 3\n"pear", "a//b"]'),
         ("sets/food/s.txt", "// fruits\npear ;; ripe\n\n\na//b"),
     ],

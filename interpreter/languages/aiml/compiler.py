@@ -71,10 +71,8 @@ class AimlCompiler:
         report = partial(self._builder.report, source.name)
         text = restore_spaces(self._builder.text(source), report, self._is_program_y)
         self._builder.out_of_scope += _OUT_OF_SCOPE.findall(text)
-        scanner, reader = (
-            Scanner(text, report),
-            CategoryReader(report, self._builder.tables.regexes),
-        )
+        scanner = Scanner(text, report)
+        reader = CategoryReader(report, self._builder.tables.regexes)
         for piece in csv_pieces(text, report) if source.path.suffix == ".csv" else scanner.pieces():
             for sample in piece.samples:
                 self._builder.add_sample(sample, source.name, piece.line)
