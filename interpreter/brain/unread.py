@@ -33,8 +33,8 @@ _TELLING_NAME = re.compile(
     r"propert|predicate|substitut|splitter|start-?up|triple|eliza|doctor"
     r"|(?<![a-z])(?:config|settings|defaults|subs|sets?|maps?|bots?|normal|person|gender)(?![a-z])"
 )
-# Tests and forms have readers of their own. Excel keeps a lock file beside an open sheet.
-_NOT_THE_BOT = re.compile(r".*\.test\.txt|.*\.form\.toml|~\$.*")
+# Conversation tests are read by `dinah verify`. Excel keeps a lock file beside an open sheet.
+_NOT_THE_BOT = re.compile(r".*\.test\.txt|~\$.*")
 
 
 def unread_files(choice: Choice, unopened: Collection[str], read: set[str]) -> Iterator[Problem]:

@@ -2,7 +2,10 @@
 
 import pytest
 
-from support.bots import category, load, talk
+from dinah.interpreter.engine import Engine
+from dinah.interpreter.request import TurnRequest
+from dinah.knowledge.clients.records import ClientRecord
+from support.bots import aiml, category, load, talk, write_bot
 
 CIRCLE = [category("GO A", "a <srai>go b</srai>"), category("GO B", "b <srai>go a</srai>")]
 WIDER = [category("GO *", "wider"), category("*", "any")]
@@ -16,7 +19,8 @@ WIDER = [category("GO *", "wider"), category("*", "any")]
         ([category("GO A", "old"), category("GO A", "<srai>go b</srai>")], "old", False),
         (WIDER, "wider", False),
         ([category("* B", "ends in b"), category("*", "any")], "a ends in b", False),
-        ([category("GO *", "<srai>go <star/></srai>"), category("*", "any")], "any", True),
+        ([category("GO *", "<srai>go <star/></srai>"), category("^ A", "third")], "third", False),
+        ([category("*", "any")], "any", True),
         ([], "That was too much for me to work out. Please try something else.", True),
     ],
 )
@@ -25,6 +29,14 @@ def test_a_circle_gives_way_to_a_duplicate_and_then_to_the_next_best_rule(
 ):
     reply = load(tmp_path, earlier + CIRCLE).respond("go a")
     assert (reply.text, reply.fallback) == (expected, fallback)
+
+
+def test_the_log_names_the_circle_and_no_catch_all_hides_a_runaway(tmp_path):
+    rules = [*CIRCLE, category("RUN", "<srai>run</srai>"), category("*", "any")]
+    engine = Engine.load(write_bot(tmp_path, {"a.aiml": aiml(rules)}))
+    went_round, ran_away = (engine.run(ClientRecord(), TurnRequest(t)) for t in ("go a", "run"))
+    assert went_round.notes == ["went round the circle of a.aiml:2, a.aiml:3"]
+    assert (ran_away.reply.text, ran_away.change) == (engine.settings.safe_reply, None)
 
 
 def test_a_rule_gives_way_only_for_the_sentence_that_circles(tmp_path):

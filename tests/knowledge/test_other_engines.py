@@ -123,6 +123,15 @@ def test_lint_lists_what_looks_like_part_of_the_bot_and_was_not_read(tmp_path, a
     assert sorted(problems(bot)) == sorted(unread)
 
 
+def test_sheets_and_forms_are_not_listed_as_unread(tmp_path):
+    files = {
+        "bot.toml": '[meaning]\nmodel = "none"',
+        "config/shop.faq.csv": "question,answer\nWhen are you open?,At nine.\n",
+        "config/bot.form.toml": 'start=["go"]\ndone="Done"\n[slots.a]\ntype = "text"\nask = "?"',
+    }
+    assert "not read" not in {p.kind for p in Engine.load(write_bot(tmp_path, files)).problems()}
+
+
 def test_a_new_unread_file_is_listed_though_the_bot_is_cached(tmp_path):
     assert problems(write_bot(tmp_path, {"main.aiml": aiml({"A": "a"})})) == {}
     assert list(problems(write_bot(tmp_path, {"brain.rive": "+ hi"}))) == ["brain.rive"]
@@ -171,7 +180,7 @@ DOT_NET = {
 PROGRAM_Y = {
     "storage/properties/properties.txt": 'name="Zoé" ;; hers\nsentence-splitters:.;',
     "storage/properties/defaults.txt": "# unset\nname:'guest'",
-    "storage/lookups/normal.txt": '" cha ","\xa0tea\xa0" ;; slang\n// smile\n":-)"," please ", # "hm"',
+    "storage/lookups/normal.txt": '" cha ","\xa0tea\xa0" ;; a\n// smile\n":-)"," please ", # "hm"',
     "storage/lookups/person.txt": '" mine "," thine ;; no closing mark',
     "storage/rdfs/person.txt": "ANN:LIKES:tea",
     "config/pronouns.txt": "it",

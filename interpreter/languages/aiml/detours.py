@@ -1,6 +1,6 @@
 """Going round a circle of reductions: one of its rules gives way, for its sentence alone."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ....normalize import Sentence
 from ...rule import Rule
@@ -9,13 +9,11 @@ from .patterns import is_catch_all, read_pattern
 from .tags.table import Aiml
 from .trie import RULE, Trie, end_of
 
-# What answers in a rule's place, best first.
-_DUPLICATE, _SPECIFIC, _CATCH_ALL = range(3)
 
-
-class _Detour(NamedTuple):
-    rank: int
-    sentence: str
+class _Step(NamedTuple):
+    sentence: Sentence
+    rule: Rule
+    # Where the sentence is looked up.
     trie: Trie
 
 
@@ -23,37 +21,57 @@ def trie_without_circles(aiml: Aiml, root: Trie, turn: Turn, sentence: Sentence)
     """The trie to search for a sentence, in a turn whose earlier runs met circles."""
     if not any(said.key == sentence.key for circle in turn.circles for said, _ in circle):
         return root
+    kept = turn.scratch.get("aiml detours")
+    if kept is None or kept[0] is not root:
+        kept = turn.scratch["aiml detours"] = root, _tries(aiml, root, turn)
+    trie: Trie = kept[1].get(sentence.key, root)
+    return trie
+
+
+def _tries(aiml: Aiml, root: Trie, turn: Turn) -> dict[str, Trie]:
+    """For each sentence whose rule gives way, a trie without that rule."""
     tries: dict[str, Trie] = {}
     for circle in turn.circles:
-        detours = [
-            _detour(aiml, tries.get(said.key, root), turn, said, rule)
+        turn.spend(100 * len(circle))
+        steps = [
+            _Step(said, rule, tries.get(said.key, root))
             for said, rule in circle
             if rule.language == "aiml"
         ]
-        if best := min(filter(None, detours), key=lambda detour: detour.rank, default=None):
-            tries[best.sentence] = best.trie
-    return tries.get(sentence.key, root)
+        # One rule that reduces to itself is a plain runaway, which a catch-all would only hide.
+        detour = _by_duplicate(aiml, steps) or _by_next_best(aiml, turn, steps, len(circle) > 1)
+        if detour:
+            tries[detour.sentence.key] = detour.trie
+            turn.note(f"went round the circle of {', '.join(rule.ref for _, rule in circle):.300}")
+    return tries
 
 
-def _detour(aiml: Aiml, root: Trie, turn: Turn, sentence: Sentence, rule: Rule) -> _Detour | None:
-    turn.spend(100)
-    trie = root.copy()
-    node = _end(trie, rule)
-    # A rule that a client taught lies over the bot's own.
-    duplicate = (
-        turn.bot.brain.part("aiml replaced").get(rule.id)
-        if rule.id
-        else _end(aiml.root.copy(), rule).get(RULE)
-    )
-    if duplicate:
-        node[RULE] = duplicate
-        return _Detour(_DUPLICATE, sentence.key, trie)
-    node.pop(RULE, None)
-    found: Any = aiml.search(trie, turn, sentence)[0]
-    if not found:
-        return None
-    other = found if isinstance(found, Rule) else aiml.bot.brain.rule(found)
-    return _Detour(_CATCH_ALL if is_catch_all(*_path(other)) else _SPECIFIC, sentence.key, trie)
+def _by_duplicate(aiml: Aiml, steps: list[_Step]) -> _Step | None:
+    for step in steps:
+        if step.rule.id:
+            duplicate = aiml.tables.replaced().get(step.rule.id)
+        else:  # A rule that a client taught lies over the bot's own.
+            duplicate = _end(aiml.root.copy(), step.rule).get(RULE)
+        if duplicate:
+            trie = step.trie.copy()
+            _end(trie, step.rule)[RULE] = duplicate
+            return step._replace(trie=trie)
+    return None
+
+
+def _by_next_best(
+    aiml: Aiml, turn: Turn, steps: list[_Step], takes_catch_alls: bool
+) -> _Step | None:
+    last_resort = None
+    for step in steps:
+        trie = step.trie.copy()
+        _end(trie, step.rule).pop(RULE, None)
+        if found := aiml.search(trie, turn, step.sentence)[0]:
+            other = found if isinstance(found, Rule) else aiml.bot.brain.rule(found)
+            if not is_catch_all(*_path(other)):
+                return step._replace(trie=trie)
+            last_resort = last_resort or step._replace(trie=trie)
+    return last_resort if takes_catch_alls else None
 
 
 def _path(rule: Rule) -> list[list[str]]:

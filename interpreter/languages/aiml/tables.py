@@ -93,6 +93,11 @@ class LoadedTables:
             return str.isdecimal
         return word_test(name) or _starts(inline_members(name), self._normalizer)
 
+    def replaced(self) -> dict[int, int]:
+        """For a rule that replaced a duplicate, that duplicate."""
+        ids: dict[int, int] = self._part("aiml replaced")
+        return ids
+
     def look_up(self, name: str, key: str) -> str | None:
         value: str | None = None
         if name in self.map_names:
