@@ -29,5 +29,7 @@ class BotContext:
         self.dropped: Collection[str] = frozenset()
 
     def share(self, approved: list[LearnedRule], dropped: Collection[str]) -> None:
-        self.shared = list(approved)
-        self.dropped = frozenset(dropped)
+        """`approved` is not copied. Between turns its owner may append to it, and no more."""
+        self.shared = approved
+        if dropped is not self.dropped and frozenset(dropped) != self.dropped:
+            self.dropped = frozenset(dropped)

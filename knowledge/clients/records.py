@@ -66,7 +66,20 @@ class ClientRecord(msgspec.Struct, omit_defaults=True, dict=True):
         if change.state:
             _update(self.state, change.state)
         if change.learned:
-            self.learned = merge_learned(self.learned, change.learned)
+            self._learn(change.learned)
+
+    def _learn(self, rules: list[LearnedRule]) -> None:
+        """A new rule is appended. A replacement makes a new list, which tells those who read it."""
+        indexed, places = self.__dict__.get("_places", (None, {}))
+        if indexed is not self.learned or len(places) != len(self.learned):
+            self.learned = merge_learned(self.learned, [])
+            places = {rule.key: place for place, rule in enumerate(self.learned)}
+        for rule in rules:
+            place = places.setdefault(rule.key, len(self.learned))
+            if place < len(self.learned):
+                self.learned = self.learned.copy()
+            self.learned[place : place + 1] = [rule]
+        self.__dict__["_places"] = self.learned, places
 
 
 def _update(table: dict[str, Any], changes: dict[str, Any]) -> None:

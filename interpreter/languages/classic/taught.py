@@ -1,12 +1,13 @@
 """What clients taught: `learn_column` rules ("columns"), and gossip that `search()` finds."""
 
 import sqlite3
-from functools import cached_property
+from typing import Any
 
 from ....knowledge.clients.records import LearnedRule
 from ....normalize import Normalizer
 from ...rule import Rule, learned_rule
 from ...turn import Turn
+from ..learned import Bookmark
 from ..literals import is_word_character
 from .keywords import write_index
 
@@ -19,55 +20,73 @@ Column = tuple[int, int, LearnedRule]
 class Taught:
     """One list of lessons, ready to be searched."""
 
-    def __init__(self, rules: list[LearnedRule], normalizer: Normalizer) -> None:
-        self.rules = rules
-        self.texts = [rule for rule in rules if rule.language in ("classic", "gossip")]
+    def __init__(self, normalizer: Normalizer) -> None:
+        self.texts: list[LearnedRule] = []
         self._normalizer = normalizer
-        self._by_first_word: dict[str, list[Column]] = {}
-        for place, rule in enumerate(self.texts):
+        self._bookmark = Bookmark()
+        # A trie of words. A node has the column that ends there under None.
+        self._columns: dict[str | None, Any] = {}
+        self._index: sqlite3.Connection | None = None
+        self._indexed = 0
+
+    def follow(self, rules: list[LearnedRule]) -> "Taught":
+        """Itself with the rules that are new, or a new one if any has gone."""
+        news = self._bookmark.advance(rules)
+        if news is None:
+            return Taught(self._normalizer).follow(rules)
+        for rule in news:
             if rule.language == "classic":
-                column = sum(map(is_word_character, rule.pattern)), place, rule
-                self._by_first_word.setdefault(rule.pattern.partition(" ")[0], []).append(column)
+                node = self._columns
+                for word in rule.pattern.split(" "):
+                    node = node.setdefault(word, {})
+                node[None] = sum(map(is_word_character, rule.pattern)), len(self.texts), rule
+            if rule.language in ("classic", "gossip"):
+                self.texts.append(rule)
+        return self
 
     def column(self, turn: Turn, words: list[str]) -> Column | None:
         """The best column whose words appear consecutively in `words`."""
-        text = f" {' '.join(words)} "
-        candidates = [column for word in set(words) for column in self._by_first_word.get(word, ())]
-        turn.spend(len(words) + (len(candidates) * (64 + len(text)) >> 9))
-        return max((c for c in candidates if f" {c[2].pattern} " in text), default=None)
+        found: list[Column] = []
+        nodes: list[dict[str | None, Any]] = []
+        for word in words:
+            nodes = [node[word] for node in (self._columns, *nodes) if word in node]
+            found += [node[None] for node in nodes if None in node]
+            turn.spend(1 + len(nodes))
+        return max(found, default=None)
 
-    @cached_property
+    @property
     def index(self) -> sqlite3.Connection:
-        db = sqlite3.connect(":memory:", check_same_thread=False)
-        words = self._normalizer.words
-        write_index(
-            db,
-            (
-                (at, rule.pattern * (rule.language == "classic"), " ".join(words(rule.shown)))
-                for at, rule in enumerate(self.texts)
-            ),
-        )
-        return db
+        if self._index is None:
+            self._index = sqlite3.connect(":memory:", check_same_thread=False)
+            write_index(self._index, ())
+        if self._indexed < len(self.texts):
+            words = self._normalizer.words
+            self._index.executemany(
+                "INSERT INTO classic_words (rowid, heading, body) VALUES (?, ?, ?)",
+                (
+                    (at, rule.pattern * (rule.language == "classic"), " ".join(words(rule.shown)))
+                    for at, rule in enumerate(self.texts[self._indexed :], self._indexed)
+                ),
+            )
+            self._indexed = len(self.texts)
+        return self._index
 
 
 class Lessons:
     def __init__(self, normalizer: Normalizer) -> None:
         self._normalizer = normalizer
-        self._shared = Taught([], normalizer)
+        self._shared = Taught(normalizer)
         self._own: dict[str, Taught] = {}
 
     def of(self, turn: Turn) -> list[Taught]:
         """What applies to the turn's client: its own lessons, and then everyone's."""
-        if turn.bot.shared is not self._shared.rules:
-            self._shared = Taught(turn.bot.shared, self._normalizer)
+        self._shared = self._shared.follow(turn.bot.shared)
         if not (turn.learned or turn.record.learned):
             return [self._shared] if self._shared.texts else []
-        rules = turn.own_rules()
+        rules = turn.own_rules() if turn.learned or turn.bot.dropped else turn.record.learned
         # Charged even when cached, so that a replay uses the same budget.
         turn.spend(3 * len(rules))
-        own = self._own.pop(turn.client, None)
-        if own is None or own.rules != rules:
-            own = Taught(rules, self._normalizer)
+        own = (self._own.pop(turn.client, None) or Taught(self._normalizer)).follow(rules)
         if len(self._own) >= _CLIENTS_KEPT:
             del self._own[next(iter(self._own))]
         self._own[turn.client] = own
