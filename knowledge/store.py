@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Self
 
-from .clients.formats import StoreError
+from .clients.formats import StoreError, storable
 from .clients.lessons import Lesson, LessonBook
 from .clients.loaded import LoadedRecord, RecordCache
 from .clients.records import Change, ClientRecord, LearnedRule
@@ -43,7 +43,8 @@ class FileStore(FilesBackend):
         """The client's record, which only `save` may change."""
         if self._closed:
             raise StoreError(f"the store in {self.data_dir} is closed")
-        loaded = self._cache.take((bot, client)) or self._load((bot, client))
+        key = bot, storable(client)
+        loaded = self._cache.take(key) or self._load(key)
         if isinstance(loaded, Exception):
             raise loaded
         self._cache.put(loaded)
@@ -62,8 +63,8 @@ class FileStore(FilesBackend):
         loaded = self.current(bot, client)
         lessons: list[Lesson] = []
         if change and change.learned:
-            self._book.add(self.new_lessons())
-            lessons = self._book.offer(bot, client, change.learned, approve)
+            self._book.update(self.new_lessons())
+            lessons = self._book.offer(*loaded.key, change.learned, approve)
         self._cache.take(loaded.key)
         if change:
             loaded.stage(change, time.time())
@@ -76,6 +77,7 @@ class FileStore(FilesBackend):
 
     def restore(self, bot: str, records: dict[str, ClientRecord]) -> None:
         """Make these a bot's only clients."""
+        records = {storable(client): record for client, record in records.items()}
         for client, record in records.items():
             self._cache.take((bot, client))
             self.replace(LoadedRecord((bot, client), record, time.time()))
@@ -83,9 +85,9 @@ class FileStore(FilesBackend):
             self._cache.take(key)
             self.delete(key)
 
-    def shared(self, bot: str) -> tuple[list[LearnedRule], set[str]]:
+    def shared(self, bot: str) -> tuple[list[LearnedRule], frozenset[str]]:
         """The rules that apply to every client, and the ids of those that were dropped."""
-        self._book.add(self.new_lessons())
+        self._book.update(self.new_lessons())
         return self._book.shared(bot)
 
     def close(self) -> None:

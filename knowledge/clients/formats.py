@@ -1,6 +1,6 @@
 """What the stored formats share: a version, and a refusal of what a later release wrote."""
 
-from collections.abc import Callable
+import re
 from contextlib import suppress
 from urllib.parse import parse_qs, urlsplit
 
@@ -39,12 +39,11 @@ def refuse_newer(line: bytes, known: int, place: object) -> None:
             )
 
 
-def mentions(client: str, bot: str | None = None) -> Callable[[bytes], bool]:
-    """Tells whether a line, even a torn one, is this client's."""
-    # Inside a JSON string every quote is escaped, so what a client typed cannot match.
-    fields = {"client": client} if bot is None else {"client": client, "bot": bot}
-    needles = [msgspec.json.encode({name: value})[1:-1] for name, value in fields.items()]
-    return lambda line: all(needle in line for needle in needles)
+def storable(client: str) -> str:
+    """A client's key with each lone surrogate, which UTF-8 cannot hold, spelled out."""
+    if client.isascii():
+        return client
+    return re.sub("[\ud800-\udfff]", lambda found: f"\ufffd{ord(found[0]):x}", client)
 
 
 def public_url(url: str) -> str:

@@ -4,13 +4,12 @@ import codecs
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 import msgspec
 
-from .formats import UNREADABLE, mentions, refuse_newer
+from .formats import UNREADABLE, refuse_newer
 from .records import LearnedRule
 
 FORMAT_VERSION = 1
@@ -60,20 +59,46 @@ def parse_lessons(lines: Iterable[bytes]) -> list[Lesson]:
     return lessons
 
 
-def taught_by(client: str, bot: str | None) -> Callable[[bytes], bool]:
-    """Tells whether a stored line, even a damaged one, is this client's lesson."""
-
-    def is_theirs(line: bytes) -> bool:
-        with suppress(*UNREADABLE):
-            lesson = msgspec.json.decode(line, type=Lesson)
-            return lesson.client == client and bot in (None, lesson.bot)
-        return mentions(client)(line)
-
-    return is_theirs
+class LessonNews(NamedTuple):
+    lessons: list[Lesson]
+    # These are all that the store holds, because lines that were read earlier may have gone.
+    afresh: bool = False
 
 
 def _rank(lesson: Lesson) -> tuple[int, bool, float, str]:
     return lesson.revision, lesson.reviewed, lesson.time, lesson.status
+
+
+def _age(lesson: Lesson) -> tuple[float, str]:
+    return lesson.time, lesson.id
+
+
+def _shared_rule(lesson: Lesson | None) -> LearnedRule | None:
+    return lesson.rule if lesson and lesson.status == "approved" else None
+
+
+class _Shared:
+    """One bot's approved rules, in a list that only grows, and the ids of its dropped lessons."""
+
+    def __init__(self, lessons: list[Lesson]) -> None:
+        self.rules: list[LearnedRule] = []
+        self.dropped = frozenset(lesson.id for lesson in lessons if lesson.status == "dropped")
+        self._newest: dict[tuple[str, str, str, str], Lesson] = {}
+        for lesson in lessons:
+            self.absorb(None, lesson)
+
+    def absorb(self, known: Lesson | None, lesson: Lesson) -> bool:
+        """Take in a lesson's new state. False if more than an append is needed."""
+        if (lesson.status == "dropped") != (lesson.id in self.dropped):
+            self.dropped ^= {lesson.id}
+        before, rule = _shared_rule(known), _shared_rule(lesson)
+        if before or not rule:
+            return before == rule
+        if _age(self._newest.setdefault(rule.key, lesson)) > _age(lesson):
+            return False
+        self._newest[rule.key] = lesson
+        self.rules.append(rule)
+        return True
 
 
 class LessonBook:
@@ -82,19 +107,22 @@ class LessonBook:
     def __init__(self) -> None:
         self._lessons: dict[tuple[str, str], Lesson] = {}
         self._unreviewed: Counter[str] = Counter()
+        self._shared: dict[str, _Shared] = {}
 
-    def add(self, lessons: Iterable[Lesson]) -> set[str]:
-        """Take in lines from a store, and name the bots whose shared rules have changed."""
-        changed = set()
+    def update(self, news: LessonNews) -> None:
+        if news.afresh:
+            self._lessons, self._unreviewed, self._shared = {}, Counter(), {}
+        self.add(news.lessons)
+
+    def add(self, lessons: Iterable[Lesson]) -> None:
         for lesson in lessons:
             known = self._lessons.get((lesson.bot, lesson.id))
             if known and _rank(known) >= _rank(lesson):
                 continue
             self._lessons[lesson.bot, lesson.id] = lesson
             self._unreviewed[lesson.bot] += _is_unreviewed(lesson) - _is_unreviewed(known)
-            if known or lesson.status != "pending":
-                changed.add(lesson.bot)
-        return changed
+            if (shared := self._shared.get(lesson.bot)) and not shared.absorb(known, lesson):
+                del self._shared[lesson.bot]
 
     def offer(self, bot: str, client: str, rules: list[LearnedRule], approve: bool) -> list[Lesson]:
         """The lines to store for what a client has taught, leaving out what is known already."""
@@ -109,13 +137,16 @@ class LessonBook:
 
     def lessons(self) -> list[Lesson]:
         """Oldest first."""
-        return sorted(self._lessons.values(), key=lambda lesson: (lesson.time, lesson.id))
+        return sorted(self._lessons.values(), key=_age)
 
-    def shared(self, bot: str) -> tuple[list[LearnedRule], set[str]]:
-        """The approved rules, oldest first, and the ids of the dropped ones."""
-        own = [lesson for lesson in self.lessons() if lesson.bot == bot]
-        approved = [lesson.rule for lesson in own if lesson.status == "approved" and lesson.rule]
-        return approved, {lesson.id for lesson in own if lesson.status == "dropped"}
+    def shared(self, bot: str) -> tuple[list[LearnedRule], frozenset[str]]:
+        """The approved rules, of which the last with a key counts, and the dropped ones' ids.
+
+        The list is the book's own. New rules are appended, and any other change makes a new list.
+        """
+        if bot not in self._shared:
+            self._shared[bot] = _Shared([each for each in self.lessons() if each.bot == bot])
+        return self._shared[bot].rules, self._shared[bot].dropped
 
 
 def _is_unreviewed(lesson: Lesson | None) -> bool:

@@ -10,8 +10,9 @@ from typing import Protocol
 import msgspec
 
 from ..errors import DinahError
+from .erasure import Erasure
 from .formats import StoreError
-from .lessons import Lesson
+from .lessons import Lesson, LessonNews
 from .loaded import Key, LoadedRecord
 
 
@@ -43,6 +44,9 @@ class DialogLog(Protocol):
     def lacks(self, moment: float) -> bool:
         """Whether a crash surely lost an earlier process's line of this time. True only once."""
 
+    def sort(self) -> None:
+        """Put appended lines where reading and retention expect lines of their age."""
+
     def expire(self, before: float) -> None: ...
 
 
@@ -65,23 +69,29 @@ class Store(Protocol):
     def delete(self, key: Key) -> bool:
         """Remove a record and its damaged copies. False if there were none."""
 
+    def erase_records(self, erasure: Erasure) -> None:
+        """The same for whole clients, whatever state their records are in. Anyone may call it."""
+
     def listing(self) -> Iterator[Key]: ...
 
     def bots_of(self, client: str) -> list[str]: ...
 
     def expire(self, before: float, owns: Callable[[str], bool]) -> Iterator[bool]:
-        """Remove records last written before a time, a little at each step."""
+        """Remove records and damaged copies last written before a time, a little at each step."""
 
-    def new_lessons(self) -> list[Lesson]:
+    def new_lessons(self) -> LessonNews:
         """What anyone has added since the last call."""
 
     def add_lessons(self, lessons: Sequence[Lesson]) -> None: ...
 
-    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
-        """Remove a client's lines from the lessons and the log, and count those of the log."""
+    def erase_lines(self, erasure: Erasure, close_writers: Callable[[], None]) -> None:
+        """Take clients out of the lessons and the log, even if there is no room left."""
 
     def check(self) -> None:
         """Raise StoreError unless a turn could be stored."""
+
+    def warnings(self) -> list[str]:
+        """How the store's own settings could lose data."""
 
     def close(self) -> None:
         """Let go of files and connections. They open again on the next use."""

@@ -12,14 +12,16 @@ from pathlib import Path
 
 import msgspec
 
-from ..clients.formats import NewerFormat, StoreError, mentions
-from ..clients.lessons import Lesson, parse_lessons, taught_by
+from ..clients.erasure import Erasure
+from ..clients.formats import NewerFormat, StoreError
+from ..clients.lessons import Lesson, LessonNews, parse_lessons
 from ..clients.loaded import Key, LoadedRecord, key_in
 from ..clients.store import Conflict, Store, Write
 from ..errors import DinahError
 from .dialog import DialogFiles
-from .disk import APPEND, append, make_folder, replacing, sync_folder
-from .segments import SegmentFollower, SegmentWriter, erase_lines, segments
+from .disk import APPEND, DRAFT_SUFFIX, append, files_in, make_folder, replacing, sync_folder
+from .editing import edit_lines
+from .segments import SegmentFollower, SegmentWriter, segments
 
 # A file is compacted once it is this much longer than twice its snapshot.
 SLACK_BYTES = 48 * 1024
@@ -107,7 +109,8 @@ class FilesBackend(Store):
             try:
                 if loaded.unsaved:
                     descriptor = self._descriptors.get(loaded.key)
-                    if descriptor is None:
+                    # What is appended to a deleted file would be lost without a word.
+                    if descriptor is None or not os.fstat(descriptor).st_nlink:
                         descriptor = self._open(loaded)
                     append(descriptor, loaded.unsaved, loaded.size, self._sync)
                     appended.append(loaded)
@@ -143,6 +146,7 @@ class FilesBackend(Store):
         return StoreError(f"the turn could not be stored: {error.strerror}")
 
     def _open(self, loaded: LoadedRecord) -> int:
+        self._release(loaded.key)
         if len(self._descriptors) >= self._open_files:
             self._release(next(iter(self._descriptors)))
         name = self._name(loaded.key)
@@ -175,15 +179,22 @@ class FilesBackend(Store):
 
     def delete(self, key: Key) -> bool:
         self._release(key)
-        path = self.path(key)
-        copies = list(path.parent.glob(f"{path.name}*"))
-        for copy in copies:
-            copy.unlink(missing_ok=True)
-        return bool(copies)
+        return _delete_copies(self.path(key))
 
-    def _paths(self) -> Iterator[Path]:
+    def erase_records(self, erasure: Erasure) -> None:
+        with erasure.removing(f"the records in {self._folder}"):
+            bot = erasure.bot
+            # By name alone, since a damaged file may not say whose it is.
+            for folder in [self._folder / _bot_folder(bot)] if bot else files_in(self._folder):
+                for client in erasure.clients:
+                    digest = _digest(client)
+                    path = folder / digest[:2] / f"{digest}.jsonl"
+                    with erasure.removing(f"the record {path}"):
+                        erasure.records[client] += _delete_copies(path)
+
+    def _paths(self, pattern: str = "*.jsonl") -> Iterator[Path]:
         # A folder at a time, so that memory does not grow with the number of clients.
-        return (path for folder in self._folder.glob("*/??") for path in folder.glob("*.jsonl"))
+        return (path for folder in self._folder.glob("*/??") for path in folder.glob(pattern))
 
     def listing(self) -> Iterator[Key]:
         return filter(None, map(_key_of, self._paths()))
@@ -194,48 +205,73 @@ class FilesBackend(Store):
         return [key[0] for key in map(_key_of, paths) if key]
 
     def expire(self, before: float, owns: Callable[[str], bool]) -> Iterator[bool]:
-        for path in self._paths():
-            with suppress(FileNotFoundError):
-                key = _key_of(path, warn=False) if path.stat().st_mtime < before else None
-                if key and owns(key[1]) and self.path(key) == path:
-                    self._release(key)
-                    path.unlink()
+        for path in self._paths("*.jsonl*"):
+            with suppress(FileNotFoundError, NewerFormat):
+                if path.stat().st_mtime < before:
+                    key = _key_of(path, warn=False) if path.suffix == ".jsonl" else None
+                    # A copy or a damaged file has no owner, so any process may remove it.
+                    if key is None or self.path(key) != path:
+                        path.unlink()
+                    elif owns(key[1]):
+                        self._release(key)
+                        path.unlink()
             yield True
 
-    def new_lessons(self) -> list[Lesson]:
-        return parse_lessons(line for _, line, _ in self._lesson_follower.new_lines())
+    def new_lessons(self) -> LessonNews:
+        afresh = self._lesson_follower.rewind_if_changed()
+        lines = self._lesson_follower.new_lines()
+        return LessonNews(parse_lessons(line for _, line, _ in lines), afresh)
 
     def add_lessons(self, lessons: Sequence[Lesson]) -> None:
         if lessons:
             self._lesson_writer.write(self._writer, msgspec.json.Encoder().encode_lines(lessons))
 
-    def erase(self, client: str, bot: str | None, close_writers: Callable[[], None]) -> int:
+    def erase_lines(self, erasure: Erasure, close_writers: Callable[[], None]) -> None:
         # Listed first, so that none of these files is one that a writer opens afterwards.
         lessons, logs = segments(self._lessons), self.dialog.files()
         self._lesson_writer.close()
         self.dialog.close()
         close_writers()
-        erase_lines(lessons, taught_by(client, bot))
-        return erase_lines(logs, mentions(client, bot))
+        for path in (*files_in(self._lessons), *files_in(self.dialog.folder)):
+            if path.suffix == DRAFT_SUFFIX:
+                with erasure.removing(f"the lines in {path}"):
+                    path.unlink()
+        for paths, edit in ((logs, erasure.edit_log_line), (lessons, erasure.edit_lesson)):
+            for path in paths:
+                # Retention may remove a file at any moment.
+                with erasure.removing(f"the lines in {path}"), suppress(FileNotFoundError):
+                    edit_lines(path, edit)
 
     def check(self) -> None:
-        """After a write has failed, a trial file shows whether there is room again."""
+        """After a write has failed, trial files show whether one would work again."""
         if self._failing:
-            probe = self._folder.with_name(f"{self._writer}.probe")
             try:
-                try:
-                    probe.write_bytes(os.urandom(64 * 1024))
-                finally:
-                    probe.unlink(missing_ok=True)
+                for folder in (self._folder, self.dialog.folder):
+                    make_folder(folder)
+                    probe = folder / f"{self._writer}.probe"
+                    try:
+                        probe.write_bytes(os.urandom(64 * 1024))
+                    finally:
+                        probe.unlink(missing_ok=True)
             except OSError as error:
                 raise StoreError(f"turns cannot be stored: {error.strerror}") from error
             self._failing = False
+
+    def warnings(self) -> list[str]:
+        return []
 
     def close(self) -> None:
         for key in list(self._descriptors):
             self._release(key)
         self._lesson_writer.close()
         self.dialog.close()
+
+
+def _delete_copies(path: Path) -> bool:
+    copies = [each for each in files_in(path.parent) if each.name.startswith(path.name)]
+    for copy in copies:
+        copy.unlink(missing_ok=True)
+    return bool(copies)
 
 
 def _key_of(path: Path, warn: bool = True) -> Key | None:

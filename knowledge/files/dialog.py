@@ -111,6 +111,9 @@ class DialogFiles(DialogLog):
             self._earlier = _EarlierFiles(self.files())
         return self._earlier.lacks(moment)
 
+    def sort(self) -> None:
+        """Each line is in its day's file already."""
+
     def expire(self, before: float) -> None:
         """Remove the days that ended before a time."""
         for path in self.files():

@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 _WRITE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 APPEND = _WRITE | os.O_APPEND
+# Of the temporary file that `replacing` writes, which a crash can leave behind.
+DRAFT_SUFFIX = ".new"
 
 
 def append(descriptor: int, data: bytes, size: int, sync: bool) -> None:
@@ -24,15 +26,10 @@ def append(descriptor: int, data: bytes, size: int, sync: bool) -> None:
         raise
 
 
-def draft_of(path: Path) -> Path:
-    """The temporary file that `replacing` writes, which a crash can leave behind."""
-    return path.with_name(f"{path.name}.new")
-
-
 @contextmanager
 def replacing(path: Path, sync: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete."""
-    draft = draft_of(path)
+    draft = path.with_name(path.name + DRAFT_SUFFIX)
     try:
         with os.fdopen(os.open(draft, _WRITE | os.O_TRUNC, 0o600), "wb") as file:
             yield file
@@ -45,6 +42,14 @@ def replacing(path: Path, sync: bool = False) -> Iterator[BinaryIO]:
         raise
     if sync:
         sync_folder(path.parent)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Unlike a glob, this does not take a folder that it may not read for an empty one."""
+    try:
+        return list(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def make_folder(folder: Path, sync: bool = False) -> None:

@@ -5,17 +5,17 @@ has closed can be rewritten by someone else.
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .disk import APPEND, append, draft_of, make_folder, replacing, sync_folder
+from .disk import APPEND, append, files_in, make_folder, sync_folder
 
 SUFFIX = ".jsonl"
 
 
 def segments(folder: Path) -> list[Path]:
-    return sorted(folder.glob(f"*{SUFFIX}"))
+    return sorted(path for path in files_in(folder) if path.suffix == SUFFIX)
 
 
 def series_of(path: Path) -> str:
@@ -31,25 +31,39 @@ class SegmentWriter:
         self._series = ""
         self._descriptor = -1
         self._size = 0
+        self._number = 0
+        self._name = ""
+        self._inode = 0
 
     def write(self, series: str, lines: bytes) -> None:
         """All of `lines` are written, or none."""
-        if series != self._series:
+        if series != self._series or not self._is_in_place():
             self._open(series)
         append(self._descriptor, lines, self._size, self._sync)
         self._size += len(lines)
 
+    def _is_in_place(self) -> bool:
+        """False once someone has deleted, moved, replaced or emptied the file."""
+        try:
+            status = os.stat(self._name)  # noqa: PTH116
+        except OSError:
+            return False
+        return status.st_ino == self._inode and status.st_size == self._size
+
     def _open(self, series: str) -> None:
+        # A follower would take a deleted file's name for that file.
+        used = self._number if series == self._series else 0
         self.close()
         make_folder(self._folder, self._sync)
         taken = (path.suffixes[-2][1:] for path in self._folder.glob(f"{series}.*{SUFFIX}"))
-        number = max((int(digits) for digits in taken if digits.isdecimal()), default=0)
+        number = max([used, *(int(digits) for digits in taken if digits.isdecimal())])
         while self._descriptor < 0:
             number += 1
             with suppress(FileExistsError):
                 path = self._folder / f"{series}.{number:06}{SUFFIX}"
                 self._descriptor = os.open(path, APPEND | os.O_EXCL, 0o600)
-        self._series, self._size = series, 0
+        self._series, self._size, self._number = series, 0, number
+        self._name, self._inode = str(path), os.fstat(self._descriptor).st_ino
         if self._sync:
             sync_folder(self._folder)
 
@@ -72,6 +86,17 @@ class SegmentFollower:
                 status = path.stat()
                 self._places[path] = status.st_ino, status.st_size
 
+    def rewind_if_changed(self) -> bool:
+        """Start again if a file that was read has since been deleted or rewritten."""
+        for path, (inode, offset) in self._places.items():
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                if status.st_ino == inode and status.st_size >= offset:
+                    continue
+            self._places = {}
+            return True
+        return False
+
     def new_lines(self) -> Iterator[tuple[Path, bytes, bool]]:
         """Each new line as (file, line, again). `again` marks a rewritten file, read afresh."""
         for path in segments(self._folder):
@@ -89,19 +114,3 @@ class SegmentFollower:
                                 offset += len(line)
                                 yield path, line, again
                 self._places[path] = status.st_ino, offset
-
-
-def erase_lines(paths: list[Path], unwanted: Callable[[bytes], bool]) -> int:
-    """Rewrite closed files without some lines, and count those."""
-    erased = 0
-    for path in paths:
-        draft_of(path).unlink(missing_ok=True)
-        # Retention may remove a file at any moment.
-        with suppress(FileNotFoundError):
-            with path.open("rb") as old:
-                found = sum(map(unwanted, old))
-            if found:
-                with replacing(path, sync=True) as new, path.open("rb") as old:
-                    new.writelines(line for line in old if not unwanted(line))
-                erased += found
-    return erased

@@ -1,13 +1,15 @@
 """An operator's view of what a server has stored, whether or not it is running."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
 
+from ...knowledge.clients.erasure import Erasure
 from ...knowledge.clients.lessons import Lesson, LessonBook
 from ...knowledge.clients.loaded import LoadedRecord
 from ...knowledge.clients.records import ClientRecord
@@ -18,6 +20,8 @@ from ...logs.dialog import DialogReader, follow_log, read_log
 from ..client import Client
 from ..shared.messages import NAME_LENGTH
 from ..shared.state_file import running_servers
+from ..supervisor.detach import LOG_FILE
+from .forgetting import erase, mask_logged_keys
 
 EXPORT_VERSION = 1
 _PATIENCE = 120.0
@@ -38,6 +42,8 @@ class Forgotten(msgspec.Struct):
     records: int
     log_lines: int
     lessons: int
+    # Approved lessons, which stay.
+    kept: int = 0
 
 
 class Admin:
@@ -98,26 +104,56 @@ class Admin:
                     self._store.replace(LoadedRecord(key, each.record, time.time()))
         return len(clients)
 
-    def forget(self, client: str, bot: str | None = None) -> Forgotten:
-        """Remove a client's records, log lines and lessons. Approved ones stay, with no teacher."""
-        if not client:
+    def forget(self, *clients: str, bot: str | None = None) -> dict[str, Forgotten]:
+        """Remove clients' records, log lines and lessons. Approved ones stay, with no teacher.
+
+        If anything else remains, it raises a DinahError that says what. It waits for the pumps,
+        so inside a server it needs a thread of its own.
+        """
+        if not clients or not all(clients):
             raise DinahError("no client was named")
-        store = self._store
+        erasure = Erasure(clients, bot)
         with self._writing():
-            records = 0
-            for name in [bot] if bot else store.bots_of(client):
-                if self._pumps:
-                    records += self._pumps.call("forget", client=client, bot=name)
-                else:
-                    records += store.delete((name, client))
-            taught = [lesson for lesson in self.lessons(bot=bot) if lesson.client == client]
-            self._store_lessons([lesson.without_teacher() for lesson in taught])
-            log_lines = store.erase(client, bot, lambda: self._tell_pumps("rotate"))
-        return Forgotten(records, log_lines, sum(each.status != "approved" for each in taught))
+            erase(self._store, self._book, erasure, self._pumps)
+        if self._store.remote:
+            self._erase_migrated_files(erasure)
+        mask_logged_keys(self._data / LOG_FILE, erasure)
+        if erasure.remains:
+            remains = "".join(f"\n  {each}" for each in erasure.remains)
+            raise DinahError(
+                f"not everything was forgotten, so try again. What may remain:{remains}"
+            )
+        taught = erasure.lessons.values()
+        removed = Counter(lesson.client for lesson in taught if lesson.status != "approved")
+        kept = Counter(lesson.client for lesson in taught if lesson.status == "approved")
+        return {
+            key: Forgotten(erasure.records[key], erasure.log_lines[key], removed[key], kept[key])
+            for key in clients
+        }
+
+    def _erase_migrated_files(self, erasure: Erasure) -> None:
+        """`migrate` leaves its source behind. Files that a server is using are no such copy."""
+        server = next((each for each in running_servers(self._data) if each.socket), None)
+        if (server and not server.store) or not (self._data / "knowledge").is_dir():
+            return
+        copy = Erasure(erasure.clients, erasure.bot)
+        with erasure.removing(f"the files in {self._data}"), ExitStack() as stack:
+            stack.callback(FolderLock(self._data, _PATIENCE, "admin.lock").close)
+            if not server:
+                stack.callback(FolderLock(self._data, patience=1).close)
+            files = stack.enter_context(closing(open_store(self._data, None, "admin")))
+            erase(files, LessonBook(), copy, None)
+        erasure.remains += copy.remains
+        erasure.records |= copy.records
+        erasure.log_lines |= copy.log_lines
+
+    def keys(self, bot: str | None = None) -> Iterator[str]:
+        """The client of every record, which is quicker than reading the records."""
+        return (key[1] for key in self._store.listing() if bot in (None, key[0]))
 
     def lessons(self, status: str | None = None, bot: str | None = None) -> list[Lesson]:
         """Oldest first. Each has its `rule`."""
-        self._book.add(self._store.new_lessons())
+        self._book.update(self._store.new_lessons())
         return [
             lesson
             for lesson in self._book.lessons()
@@ -134,16 +170,10 @@ class Admin:
             if unknown := wanted - {lesson.id for lesson in found}:
                 raise DinahError(f"there is no lesson {min(unknown)!r}")
             decided = [lesson.revised(status=status, reviewed=True) for lesson in found]
-            self._store_lessons(decided)
+            self._store.add_lessons(decided)
+            if self._pumps:
+                self._pumps.call("lessons")
         return decided
-
-    def _store_lessons(self, lessons: list[Lesson]) -> None:
-        self._store.add_lessons(lessons)
-        self._tell_pumps("lessons")
-
-    def _tell_pumps(self, op: str) -> None:
-        if self._pumps:
-            self._pumps.call(op)
 
     @contextmanager
     def _writing(self, create: bool = False) -> Iterator[None]:

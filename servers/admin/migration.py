@@ -1,10 +1,11 @@
 """Copying all that one store holds into another."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from ...knowledge.clients.lessons import LessonBook
+from ...knowledge.clients.loaded import Key
 from ...knowledge.clients.store import Store
 from ...logs.dialog import append_log, read_log
 from ...logs.record import DialogRecord
@@ -19,6 +20,8 @@ class Copied:
     log_lines: int = 0
     # Of the source: records read only in part, and log lines not at all.
     damaged: int = 0
+    # The bot and client of each record that was left out because the target's is newer.
+    older: list[Key] = field(default_factory=list)
 
 
 def _identity(line: DialogRecord) -> int:
@@ -35,12 +38,14 @@ def copy_store(source: Store, target: Store, advance: Callable[[int], None]) -> 
             if present is None or present.time < loaded.time:
                 target.replace(loaded)
                 copied.records += 1
+            elif present.record != loaded.record:
+                copied.older.append(key)
         advance(1)
 
     book = LessonBook()
-    book.add(target.new_lessons())
+    book.add(target.new_lessons().lessons)
     known = book.lessons()
-    book.add(source.new_lessons())
+    book.add(source.new_lessons().lessons)
     held = set(map(id, known))
     lessons = [lesson for lesson in book.lessons() if id(lesson) not in held]
     target.add_lessons(lessons)
@@ -53,5 +58,6 @@ def copy_store(source: Store, target: Store, advance: Callable[[int], None]) -> 
         append_log(target.dialog, batch)
         copied.log_lines += len(batch)
         advance(len(batch))
+    target.dialog.sort()
     copied.damaged += reader.damaged
     return copied

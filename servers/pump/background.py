@@ -48,11 +48,16 @@ class SharedLearning:
 
     def use(self, bots: Bots) -> None:
         self._bots = bots
-        self._share(set(bots.engines))
+        self._share()
 
-    def _share(self, names: set[str]) -> None:
-        for name in names & self._bots.engines.keys():
-            self._bots.engines[name].share(*self._book.shared(name))
+    def _share(self) -> None:
+        for name, engine in self._bots.engines.items():
+            engine.share(*self._book.shared(name))
+
+    async def forget(self, bot: str, client: str) -> None:
+        """Lessons that wait for room in the store must not arrive after their teacher has gone."""
+        async with self._lock:
+            self._unsaved = [e for e in self._unsaved if (e.bot, e.client) != (bot, client)]
 
     async def teach(self, bot: str, client: str, rules: list[LearnedRule]) -> None:
         engine = self._bots.engines.get(bot)
@@ -71,7 +76,8 @@ class SharedLearning:
                     self._heartbeats.announce_lessons()
                 stamp = self._heartbeats.lessons_stamp()
                 news = await call_store(self._store, self._store.new_lessons)
-                self._share(self._book.add(news))
+                self._book.update(news)
+                self._share()
                 self.stamp = stamp
             except (OSError, DinahError) as error:
                 log.error("lessons cannot be stored or read", extra={"cause": str(error)})

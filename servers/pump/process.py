@@ -129,6 +129,7 @@ class InterpreterPump(asyncio.Protocol):
         self._interpreter.cache.take(key)
         try:
             if job.op == "forget":
+                await self._interpreter.learning.forget(*key)
                 return result(await call_store(self._store, self._store.delete, key))
             record = msgspec.json.decode(job.text, type=ClientRecord)
             await call_store(

@@ -14,6 +14,7 @@ import msgspec
 from ...interpreter.brain.compiler import compile_bot
 from ...interpreter.engine import Engine
 from ...interpreter.functions import import_function
+from ...knowledge.clients.formats import StoreError
 from ...knowledge.errors import BotError, DinahError
 from ...knowledge.sources.files import locate
 from ...knowledge.store import open_store
@@ -27,6 +28,10 @@ from .children import Child, ChildPool
 # A report must fit in a pipe, which is read only after the child has gone.
 _MESSAGE_CHARACTERS = 2000
 _MESSAGES = 20
+# Enough to pin any brains.
+_ROOM_BYTES = 1 << 30
+
+log = logging.getLogger("dinah.store")
 
 
 class OneShot:
@@ -68,9 +73,28 @@ class OneShot:
 
 
 def check_store(settings: ServerSettings) -> None:
+    """Where room is short, retention runs first: it may be all that can make any."""
     store = open_store(settings.data, settings.store, "check")
-    store.check()
     store.new_lessons()
+    for warning in store.warnings():
+        log.warning(warning)
+    try:
+        store.check()
+        if store.remote or shutil.disk_usage(settings.data).free > _ROOM_BYTES:
+            return
+    except StoreError:
+        if not (settings.keep_logs or settings.keep_clients):
+            raise
+    if settings.keep_logs:
+        store.dialog.expire(time.time() - settings.keep_logs)
+    if settings.keep_clients:
+        for _ in store.expire(time.time() - settings.keep_clients, lambda client: True):
+            pass
+    try:
+        store.check()
+    except StoreError as error:
+        # More will expire while the server runs.
+        log.warning("turns are refused until the store has room", extra={"cause": str(error)})
 
 
 def prepare_bots(settings: ServerSettings, folder: Path, serving: Bots | None) -> list[str]:

@@ -92,9 +92,9 @@ def test_forgetting_removes_a_client_and_nobody_else(ledger, serve, admin, runni
         admin.decide([admin.lessons()[-1].id], "approved")
         if not running:
             server.stop()
-        assert admin.forget("ann") == Forgotten(records=1, log_lines=3, lessons=1)
-        assert admin.forget(AWKWARD, "other") == Forgotten(0, 0, 0)
-        assert admin.forget(AWKWARD, "ledger") == Forgotten(1, 2, 1)
+        assert admin.forget("ann") == {"ann": Forgotten(records=1, log_lines=3, lessons=1, kept=1)}
+        assert admin.forget(AWKWARD, bot="other") == {AWKWARD: Forgotten(0, 0, 0)}
+        assert admin.forget(AWKWARD, bot="ledger") == {AWKWARD: Forgotten(1, 2, 1)}
 
         assert [each.client for each in admin.clients()] == ["annie"]
         assert [line.client for line in admin.dialog()] == ["annie"] * 3

@@ -4,6 +4,7 @@ from ...knowledge.clients.lessons import Lesson
 from ...knowledge.errors import DinahError
 from ...servers.admin.data import Admin
 from ..options.common import printable
+from .keys import is_key_of
 from .text import holds
 
 SHORTEST_PREFIX = 4
@@ -16,7 +17,7 @@ def find_lessons(
         lesson
         for lesson in admin.lessons(status, bot)
         if (rule := lesson.rule)
-        and client in (None, lesson.client)
+        and is_key_of(client, lesson.client)
         and (not text or holds(text, rule.pattern, rule.that, rule.topic, rule.shown))
     ]
 

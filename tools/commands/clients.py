@@ -1,15 +1,14 @@
 """`dinah clients`"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import click
-import msgspec
 
 from ...knowledge.errors import DinahError
 from ...servers.admin.data import Admin, Forgotten, StoredClient
 from ...servers.shared.state_file import running_servers
 from ..admin.exports import STANDARD_STREAM, read_export, write_export
-from ..admin.keys import keys_named, suggestion, whole_key
+from ..admin.keys import keys_ever_named, keys_to_forget, suggestion, whole_keys
 from ..admin.options import ListsByDefault, Name, bot_option, text_option, with_admin
 from ..admin.records import print_client, print_summaries, summarize
 from ..admin.text import number_of, warn
@@ -37,13 +36,15 @@ def _unknown(client: str, bot: str | None, meant: Sequence[str] = ()) -> DinahEr
     return DinahError(printable(f"{nothing}: {hint}"))
 
 
-def _records_of(admin: Admin, clients: Iterable[str], bot: str | None) -> list[StoredClient]:
-    records = []
-    for client in dict.fromkeys(whole_key(admin, given, bot) for given in clients):
-        if not (found := sorted(admin.clients(client, bot), key=lambda each: each.bot)):
-            raise _unknown(client, bot)
-        records += found
-    return records
+def _records_of(admin: Admin, names: Sequence[str], bot: str | None) -> list[StoredClient]:
+    records: dict[tuple[str, str], StoredClient] = {}
+    for name in names:
+        keys = whole_keys(admin, name, bot)
+        found = {(key, each.bot): each for key in keys for each in admin.clients(key, bot)}
+        if not found:
+            raise _unknown(name, bot)
+        records |= dict(sorted(found.items()))
+    return list(records.values())
 
 
 @command.command("list")
@@ -146,19 +147,28 @@ def forget(admin: Admin, clients: tuple[str, ...], bot: str | None, as_json: boo
     Example:
       dinah clients forget ann@203.0.113.7
     """
-    removed: dict[str, Forgotten] = {}
-    for client in dict.fromkeys(clients):
-        gone = admin.forget(client, bot)
-        if gone.records or gone.log_lines or gone.lessons:
-            removed[client] = gone
-            if not as_json:
-                click.echo(
-                    f"Forgot {printable(client)}: {number_of(gone.records, 'record')}, "
-                    f"{number_of(gone.log_lines, 'log line')}, {number_of(gone.lessons, 'lesson')}."
-                )
+    named = keys_ever_named(admin, clients, bot)
+    chosen = {name: keys_to_forget(name, keys) for name, keys in named.items()}
+    outcomes = admin.forget(*(key for keys in chosen.values() for key in keys), bot=bot)
+    removed = {key: gone for key, gone in outcomes.items() if gone != Forgotten(0, 0, 0)}
+    for key, gone in removed.items():
+        if not as_json:
+            click.echo(
+                f"Forgot {printable(key)}: {number_of(gone.records, 'record')}, "
+                f"{number_of(gone.log_lines, 'log line')}, {number_of(gone.lessons, 'lesson')}."
+            )
+        if gone.kept:
+            warn(
+                f"kept the text of {number_of(gone.kept, 'approved lesson')} that {key} taught, "
+                "without their key: see `dinah learned`"
+            )
     if as_json:
-        rows = [{"client": key} | msgspec.structs.asdict(gone) for key, gone in removed.items()]
+        rows = [
+            {"client": key, "records": e.records, "log_lines": e.log_lines, "lessons": e.lessons}
+            for key, e in removed.items()
+        ]
         print_json({"forgotten": rows})
     # Success here would let a mistyped key pass for a client who has been erased.
-    if unknown := [client for client in clients if client not in removed]:
-        raise _unknown(" or ".join(unknown), bot, keys_named(admin, unknown[0], bot))
+    if unknown := [name for name, keys in chosen.items() if removed.keys().isdisjoint(keys)]:
+        meant = [key for key in named[unknown[0]] if key != unknown[0]]
+        raise _unknown(" or ".join(unknown), bot, meant)

@@ -9,7 +9,10 @@ from ...knowledge.errors import DinahError
 from ...knowledge.files.lock import FolderLock
 from ...knowledge.store import open_store
 from ...servers.admin.migration import copy_store
-from ..options.common import data_option, json_option, print_json
+from ..admin.text import number_of, warn
+from ..options.common import data_option, json_option, print_json, printable
+
+_MOST_SHOWN = 20
 
 
 @click.command("migrate")
@@ -47,8 +50,16 @@ def command(data: Path, to_url: str | None, from_url: str | None, as_json: bool)
         target.check()
         task = bar.add_task("Copying", total=None)
         copied = copy_store(source, target, lambda steps: bar.advance(task, steps))
+    if copied.older:
+        warn(f"skipped {number_of(len(copied.older), 'record')} older than the target's:")
+        for bot, client in sorted(copied.older)[:_MOST_SHOWN]:
+            click.echo(printable(f"  {client} with {bot}"), err=True)
+        if len(copied.older) > _MOST_SHOWN:
+            click.echo("  and more, which --json lists", err=True)
     if as_json:
-        print_json(copied)
+        older = [{"bot": bot, "client": client} for bot, client in sorted(copied.older)]
+        counts = {name: value for name, value in vars(copied).items() if name != "older"}
+        print_json(counts | ({"older": older} if older else {}))
         return
     click.echo(
         f"Copied to {public_url(url) if to_url else data}: client records {copied.records:,}, "
