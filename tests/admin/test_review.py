@@ -1,6 +1,8 @@
 import json
 import signal
 import time
+import tracemalloc
+from contextlib import closing
 from datetime import date, datetime
 from itertools import groupby
 
@@ -10,9 +12,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from dinah.knowledge.files.dialog import DialogFiles
-from dinah.logs.dialog import DialogReader, append_log
+from dinah.logs.dialog import DialogReader, append_log, read_log
 from dinah.tools.admin.conversations import Filter, find_conversations
 from dinah.tools.admin.options import Moment
+from dinah.tools.admin.spool import every_conversation
 from support.admin import MARKUP, UNRULY, Operator, steers_nothing
 from support.dialog import dialog_line
 from support.front import wait_for
@@ -96,6 +99,27 @@ def test_turns_are_grouped_into_conversations_in_local_time(review):
 )
 def test_filters(review, flags, expected):
     assert inputs(review, *flags.split()) == expected
+
+
+@pytest.mark.parametrize("flags", ["", "--fallback -C 1", "--text hello", "--client nobody"])
+def test_sorting_on_disk_finds_what_sorting_in_memory_does(review, flags):
+    everything, latest = ["review", "--all", *flags.split()], ["review", *flags.split()]
+    assert review(*everything) == review(*latest)
+    assert review.json(*everything) == review.json(*latest)
+
+
+def test_all_conversations_take_no_more_memory_than_a_few(offline):
+    def peak(clients):
+        append_log(log, [line(0, f"c{n // 2}" if n % 2 else "ann", 1, "hi") for n in clients])
+        tracemalloc.start()
+        with every_conversation(read_log(log), Filter(), 0) as found:
+            assert sum(1 for each in found.conversations for _ in each.turns) == clients.stop
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    with closing(DialogFiles(offline.data)) as log:
+        assert 2 * peak(range(500)) > peak(range(500, 5000))
 
 
 def test_details_and_gaps(review):

@@ -4,13 +4,14 @@ import heapq
 import math
 import time
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import msgspec
 
 from ...logs.dialog import DAY_SECONDS, DialogReader
 from ...logs.record import DialogRecord
+from .keys import is_key_of
 from .text import holds
 
 # A longer silence ends a conversation.
@@ -31,7 +32,7 @@ class Filter:
     def covers(self, turn: DialogRecord) -> bool:
         """Whether the turn is part of a conversation that is being searched."""
         return (
-            self.client in (None, turn.client)
+            is_key_of(self.client, turn.client)
             and self.bot in (None, turn.bot)
             and self.since <= turn.time < self.until
         )
@@ -51,13 +52,13 @@ class LoggedConversation(msgspec.Struct):
     length: int = 0
     fallbacks: int = 0
     matches: int = 0
-    turns: list[DialogRecord] = []
+    turns: Collection[DialogRecord] = ()
 
 
 @dataclass
 class Found:
     # The most recently active comes last.
-    conversations: list[LoggedConversation]
+    conversations: Iterable[LoggedConversation]
     # Whether earlier conversations match too.
     more: bool
     damaged: int
@@ -66,22 +67,19 @@ class Found:
 def find_conversations(
     read: Callable[[float], DialogReader],
     wanted: Filter,
-    last: int | None = None,
+    last: int,
     most_turns: int | None = None,
     context: int = 0,
 ) -> Found:
     """The `last` conversations that match, each with its latest matches and their neighbours."""
     latest = min(time.time(), wanted.until)
     earliest = next((turn.time for turn in read(wanted.since)), math.inf)
-    for window in _WINDOWS if last is not None else _WINDOWS[-1:]:
+    for window in _WINDOWS:
         since = latest - window if latest - window > earliest else wanted.since
         reader = read(since)
-        outlines = (each for each in _outlines(reader, wanted) if each.matches)
-        if last is None:
-            chosen, more = sorted(outlines, key=_recency), False
-        else:
-            newest = heapq.nlargest(last + 1, outlines, key=_recency)
-            chosen, more = newest[:last][::-1], len(newest) > last
+        matching = (each for each in outlines(reader, wanted) if each.matches)
+        newest = heapq.nlargest(last + 1, matching, key=_recency)
+        chosen, more = newest[:last][::-1], len(newest) > last
         # One that starts near the window's edge may have started before it.
         whole = all(each.start - since > SILENCE_SECONDS for each in chosen)
         if since == wanted.since or (more and whole):
@@ -97,7 +95,7 @@ def _recency(conversation: LoggedConversation) -> tuple[float, str, str]:
     return conversation.end, conversation.client, conversation.bot
 
 
-def _outlines(turns: Iterable[DialogRecord], wanted: Filter) -> Iterator[LoggedConversation]:
+def outlines(turns: Iterable[DialogRecord], wanted: Filter) -> Iterator[LoggedConversation]:
     """Every conversation, counted but with no turns."""
     going_on: OrderedDict[tuple[str, str], LoggedConversation] = OrderedDict()
     for turn in filter(wanted.covers, turns):
@@ -119,7 +117,7 @@ def _outlines(turns: Iterable[DialogRecord], wanted: Filter) -> Iterator[LoggedC
     yield from going_on.values()
 
 
-class _Excerpt:
+class Excerpt:
     """Keeps the matching turns of a conversation, and `context` turns on each side of them."""
 
     def __init__(
@@ -150,8 +148,8 @@ def _fill(
     most_turns: int | None,
     context: int,
 ) -> None:
-    excerpts = [_Excerpt(each, most_turns, context) for each in conversations]
-    by_key: dict[tuple[str, str], list[_Excerpt]] = {}
+    excerpts = [Excerpt(each, most_turns, context) for each in conversations]
+    by_key: dict[tuple[str, str], list[Excerpt]] = {}
     for excerpt in excerpts:
         key = excerpt.conversation.bot, excerpt.conversation.client
         by_key.setdefault(key, []).append(excerpt)

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import click
+import msgspec
 
 from ...knowledge.clients.formats import StoreError
 from ...logs.dialog import DialogReader
 from ...logs.record import DialogRecord
-from .conversations import SILENCE_SECONDS, LoggedConversation
+from .conversations import SILENCE_SECONDS, Found, LoggedConversation
+from .exports import ascii_line
 from .text import TIME, local_time, number_of, print_field, print_heading, warn
 
 _POLL_SECONDS = 0.2
@@ -23,9 +26,9 @@ class TranscriptPrinter:
         facts = [number_of(conversation.length, "turn")]
         if conversation.fallbacks:
             facts.append(number_of(conversation.fallbacks, "fallback"))
-        if len(conversation.turns) < conversation.length:
-            facts.append(f"{len(conversation.turns):,} shown")
-        self._begin(conversation.turns[0], conversation.start, *facts)
+        if (shown := len(conversation.turns)) < conversation.length:
+            facts.append(f"{shown:,} shown")
+        self._begin(conversation, conversation.start, *facts)
         for turn in conversation.turns:
             self._print(turn)
 
@@ -40,10 +43,10 @@ class TranscriptPrinter:
             self._begin(turn, turn.time)
         self._print(turn)
 
-    def _begin(self, turn: DialogRecord, start: float, *facts: str) -> None:
+    def _begin(self, of: DialogRecord | LoggedConversation, start: float, *facts: str) -> None:
         if self._previous:
             click.echo()
-        print_heading(f"{turn.client} with {turn.bot}", local_time(start), *facts)
+        print_heading(f"{of.client} with {of.bot}", local_time(start), *facts)
         self._previous = None
 
     def _print(self, turn: DialogRecord) -> None:
@@ -66,6 +69,19 @@ class TranscriptPrinter:
 
 def _print_under(label: str, text: str, colour: str | None = None) -> None:
     print_field(f"{label:>17}", text, colour)
+
+
+def stream_json(found: Found) -> None:
+    """The document that `print_json` would give, written a turn at a time and a turn a line."""
+    write = partial(click.echo, nl=False)
+    write('{"conversations":[')
+    for place, conversation in enumerate(found.conversations):
+        head = ascii_line(msgspec.structs.replace(conversation, turns=[])).removesuffix("]}")
+        write(f"{',' * bool(place)}\n{head}")
+        for number, turn in enumerate(conversation.turns):
+            write(f"{',' * bool(number)}\n{ascii_line(turn)}")
+        write("]}")
+    click.echo("\n]," + ascii_line({"more": found.more, "damaged": found.damaged})[1:])
 
 
 def warn_of_damage(lines: int) -> None:

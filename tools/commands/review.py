@@ -1,9 +1,9 @@
 """`dinah review`"""
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
-from itertools import chain
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
 
 import click
 
@@ -14,11 +14,14 @@ from ..admin.conversations import Filter, Found, find_conversations, identity
 from ..admin.exports import ascii_line
 from ..admin.keys import whole_key
 from ..admin.options import Moment, bot_option, client_option, text_option, with_admin
-from ..admin.transcript import TranscriptPrinter, arrivals, warn_of_damage
+from ..admin.spool import every_conversation
+from ..admin.transcript import TranscriptPrinter, arrivals, stream_json, warn_of_damage
 from ..options.common import json_option, print_json
 
 _CONVERSATIONS = 20
 _TURNS = 50
+# Only a turn this recent can be both found and followed.
+_OVERLAP_SECONDS = 600
 _COUNT = click.IntRange(0, 10**9)
 
 
@@ -67,41 +70,59 @@ def command(
         raise click.UsageError("--since must be earlier than --until")
     client = client and whole_key(admin, client, bot)
     wanted = Filter(client, bot, since or 0, math.inf if until is None else until, text, fallback)
-    if last is None and not everything:
-        last = _CONVERSATIONS
     # Started before the search, so that a turn logged during the search is not missed.
-    follower = admin.follow() if follow else None
+    follower, started = admin.follow() if follow else None, time.time()
     most_turns = None if everything else _TURNS
-    found = find_conversations(admin.dialog, wanted, last, most_turns, context or 0)
-    warn_of_damage(found.damaged)
-
     transcript = TranscriptPrinter(details)
-    if not as_json:
-        for conversation in found.conversations:
-            transcript.print_conversation(conversation)
-    if follower is not None:
-        show: Callable[[DialogRecord], None] = _print_line if as_json else transcript.print_turn
-        past = sorted(chain.from_iterable(each.turns for each in found.conversations), key=by_time)
-        for turn in past if as_json else ():
-            show(turn)
-        shown = set(map(identity, past))
-        with suppress(KeyboardInterrupt):
-            for turn in arrivals(follower):
-                if wanted.covers(turn) and wanted.matches(turn) and identity(turn) not in shown:
-                    show(turn)
-    elif as_json:
-        print_json(found)
-    else:
-        _say_what_is_missing(found, wanted, most_turns)
+    with ExitStack() as stack:
+        if everything and last is None:
+            log = admin.dialog(wanted.since)
+            found = stack.enter_context(every_conversation(log, wanted, context or 0))
+            past: Iterable[DialogRecord] = filter(wanted.matches, filter(wanted.covers, log))
+        else:
+            last = _CONVERSATIONS if last is None else last
+            found = find_conversations(admin.dialog, wanted, last, most_turns, context or 0)
+            past = sorted(
+                (turn for each in found.conversations for turn in each.turns), key=by_time
+            )
+        warn_of_damage(found.damaged)
+        if follower is None:
+            if as_json:
+                (stream_json if everything else print_json)(found)
+            else:
+                _print(found, transcript, wanted, most_turns)
+            return
+        shown = set()
+        for turn in past if as_json else _printing(found, transcript):
+            if as_json:
+                _print_line(turn)
+            if turn.time > started - _OVERLAP_SECONDS:
+                shown.add(identity(turn))
+    show: Callable[[DialogRecord], None] = _print_line if as_json else transcript.print_turn
+    with suppress(KeyboardInterrupt):
+        for turn in arrivals(follower):
+            if wanted.covers(turn) and wanted.matches(turn) and identity(turn) not in shown:
+                show(turn)
+
+
+def _printing(found: Found, transcript: TranscriptPrinter) -> Iterator[DialogRecord]:
+    for conversation in found.conversations:
+        transcript.print_conversation(conversation)
+        yield from conversation.turns
 
 
 def _print_line(turn: DialogRecord) -> None:
     click.echo(ascii_line(turn))
 
 
-def _say_what_is_missing(found: Found, wanted: Filter, most_turns: int | None) -> None:
-    cut = most_turns and any(each.matches > most_turns for each in found.conversations)
-    if found.more or cut:
+def _print(
+    found: Found, transcript: TranscriptPrinter, wanted: Filter, most_turns: int | None
+) -> None:
+    most_matches = 0
+    for conversation in found.conversations:
+        transcript.print_conversation(conversation)
+        most_matches = max(most_matches, conversation.matches)
+    if found.more or most_matches > (most_turns or math.inf):
         click.echo("\nThere is more: use --last N, --since or --all.", err=True)
-    elif not found.conversations:
+    elif not most_matches:
         click.echo("Nothing is logged yet." if wanted == Filter() else "No turn matches.", err=True)
