@@ -25,7 +25,7 @@ STAMP = VENV / "dinah-installed"
 BUILD_LOG = VENV / "dinah-build.log"
 OLDEST_PYTHON = (3, 11)
 EXTRAS = ["alice", "meaning", "redis"]
-TEST_EXTRAS = [*EXTRAS, "test"]
+TEST_EXTRAS = [*EXTRAS, "discord", "irc", "matrix", "slack", "telegram", "test"]
 # A build that began longer ago than this, and has not finished, was stopped.
 BUILD_SECONDS = 900
 
