@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import secrets
 import socket
+import ssl
 import subprocess
 
 import pytest
@@ -19,6 +20,7 @@ from connect.driving import (
     inputs,
     until,
 )
+from support.certificates import make_certificate
 from support.front import wait_for
 from support.programs import require_program
 from support.server import free_port
@@ -68,10 +70,10 @@ class Irc(Chat):
     has_buttons = False
     words_past_limit = 100
 
-    def __init__(self, port):
+    def __init__(self, port, scheme="irc"):
         super().__init__()
         self._port = port
-        self.url = f"irc://127.0.0.1:{port}"
+        self.url = f"{scheme}://127.0.0.1:{port}"
         self.variables = {"DINAH_IRC_TOKEN": TOKEN}
         self.lines, self.writers, self._readers = [], {}, []
 
@@ -141,7 +143,7 @@ async def test_people_on_a_real_server(ngircd, dinah):
         writer.close()
 
 
-async def test_tags_give_accounts_and_ids_and_mark_bots_and_history(dinah):
+async def test_tls_and_the_tags_for_accounts_ids_bots_and_history(dinah, tmp_path):
     """ngircd has no tags, so this server is scripted."""
     heard = []
     script = {
@@ -165,10 +167,14 @@ async def test_tags_give_accounts_and_ids_and_mark_bots_and_history(dinah):
                 if reply := script.get(" ".join(heard[-1][:2])):
                     writer.write(f"{reply}\r\n".encode())
 
-    async with (
-        await asyncio.start_server(serve, "127.0.0.1", 0) as server,
-        Connector(Irc(server.sockets[0].getsockname()[1]), dinah),
-    ):
+    certificate, key = make_certificate(tmp_path)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(certificate, key)
+    server = await asyncio.start_server(serve, "127.0.0.1", 0, ssl=tls)
+    chat = Irc(server.sockets[0].getsockname()[1], "ircs")
+    async with Connector(chat, dinah) as untrusting:
+        await until(lambda: "CERTIFICATE_VERIFY_FAILED" in untrusting.output)
+    async with server, Connector(chat, dinah, SSL_CERT_FILE=str(certificate)):
         await until(lambda: any(words[:2] == ["PRIVMSG", "away"] for words in heard))
     assert [words[1:] for words in heard if words[0] == "PRIVMSG"] == [["ann", "i"], ["away", "ii"]]
     (request,) = [words[2:] for words in heard if words[:2] == ["CAP", "REQ"]]

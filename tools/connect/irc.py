@@ -102,6 +102,12 @@ class _Client(pydle.Client):  # type: ignore[misc]
         except Exception as error:
             self._end(error)
 
+    async def rawmsg(self, *words: str) -> None:
+        """Handlers may outlive the connection, whose loss `handle_forever` reports."""
+        if self.connected:
+            with contextlib.suppress(ConnectionError):
+                await super().rawmsg(*words)
+
     async def whois(self, nickname: str) -> None:
         """The library would ask about everyone it sees, at a pace that floods the server."""
 
