@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final
 from ..knowledge.clients.records import ClientRecord
 from ..knowledge.errors import InputTooLong, RecordTooLarge
 from ..knowledge.sources.files import BotSpec
+from ..knowledge.sources.including import is_override
 from ..knowledge.sources.problems import Problem
 from ..normalize import Sentence
 from ..normalize.words import only_text, warm_up_words
@@ -88,7 +89,8 @@ class Engine(BotContext):
         slow = [found for each in self.responders.values() for found in each.lint(self.blank_turn)]
         if self.meaning is not None:
             slow += self.matcher().lint()
-        return sorted({*self.problems(), *slow})
+        included = self.brain.part("included")
+        return sorted({*self.problems(), *(p for p in slow if not is_override(p, included))})
 
     def blank_turn(self) -> Turn:
         """A new client's turn with no input, for trying rules in."""

@@ -13,11 +13,12 @@ import msgspec
 
 from ...knowledge.sources.encoding import DEFAULT_FALLBACK, declared_codec, decode, is_legacy
 from ...knowledge.sources.files import Source
+from ...knowledge.sources.including import is_override, prefix_of
 from ...knowledge.sources.legacy_encodings import likely_codec
 from ...knowledge.sources.problems import Problem, Severity
 from ...knowledge.sources.settings import BotSettings
 from ...knowledge.sources.side_files import table_kind
-from ...knowledge.sources.tables import read_tables
+from ...knowledge.sources.tables import Tables, read_tables
 from ...knowledge.sources.workbooks import is_workbook
 from ..markup.rendering import sanitize_html
 from ..rule import Rule, event_in
@@ -43,11 +44,11 @@ class BrainBuilder:
         # Inputs that meaning must not answer.
         self.out_of_scope: list[str] = []
         self._encoding = settings.encoding or self._likely_encoding(rule_files)
-        self.tables = read_tables(sources, self._encoding, self.problems.append)
+        # For the prefix of each included folder, highest rank first, the encoding that it sets.
+        self._included: dict[str, str] = {}
         # The names of the files that have been put to use.
-        self.read = {*self.tables.files, *(source.name for source in rule_files)}
-        self.tables.properties |= {k.lower(): str(v) for k, v in settings.properties.items()}
-        self.tables.defaults |= {key: str(value) for key, value in settings.defaults.items()}
+        self.read = {source.name for source in rule_files}
+        self.tables = self._read_tables("", sources, settings)
         self.normalizer = make_normalizer(self.tables.substitutions, self.tables.properties)
         self._deflecting_patterns = set(map(_comparable, settings.fallbacks.patterns))
         self._file_deflects = cache(self._is_deflecting_file)
@@ -55,12 +56,39 @@ class BrainBuilder:
         self.db = sqlite3.connect(path)
         self.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;" + SCHEMA)
 
+    def include(self, prefix: str, sources: list[Source], settings: BotSettings) -> None:
+        """Lay a folder's side files beneath those read so far."""
+        self._included[prefix] = settings.encoding
+        self.tables.lay_over(self._read_tables(prefix, sources, settings))
+        self.normalizer = make_normalizer(self.tables.substitutions, self.tables.properties)
+        others = [source for source in sources if source.path.name != "trailer.html"]
+        self.sources = [*self.sources, *(Source(prefix + name, data) for name, data in others)]
+
+    def _read_tables(self, prefix: str, sources: list[Source], settings: BotSettings) -> Tables:
+        def report(problem: Problem) -> None:
+            self.problems.append(problem._replace(file=prefix + problem.file))
+
+        tables = read_tables(sources, settings.encoding or self._encoding, report)
+        tables.properties |= {k.lower(): str(v) for k, v in settings.properties.items()}
+        tables.defaults |= {key: str(value) for key, value in settings.defaults.items()}
+        self.read.update(prefix + name for name in tables.files)
+        return tables
+
+    def prefix_of(self, file: str) -> str:
+        return prefix_of(file, self._included)
+
     def text(self, source: Source) -> str:
         self.read.add(source.name)
-        return decode(source.data, self._encoding)
+        return decode(
+            source.data, self._included.get(self.prefix_of(source.name)) or self._encoding
+        )
 
     def report(self, file: str, line: int, severity: Severity, message: str, kind: str) -> None:
         self.problems.append(Problem(file, line, severity, message, kind))
+
+    @property
+    def next_rule_id(self) -> int:
+        return len(self._rule_ends)
 
     def add_rule(
         self,
@@ -81,7 +109,7 @@ class BrainBuilder:
         fallback = catch_all or self._file_deflects(file)
         if self._deflecting_patterns and _comparable(pattern) in self._deflecting_patterns:
             fallback = True
-        rule_id = len(self._rule_ends)
+        rule_id = self.next_rule_id
         fields = rule_id, language, file, line, pattern, that, topic, fallback, f"{file}:{line}"
         size = self._packed_rules.write(marshal.dumps((*fields, marshal.dumps(body))))
         self._rule_ends.append(self._rule_ends[-1] + size)
@@ -96,7 +124,9 @@ class BrainBuilder:
         return rule.ref
 
     def add_sample(self, text: str, file: str, line: int) -> None:
-        self._samples.append((text, file, line))
+        # The bot may have overridden an included rule, so that folder checks its own samples.
+        if not self.prefix_of(file):
+            self._samples.append((text, file, line))
 
     def put(self, key: str, value: Any) -> None:
         self.db.execute("INSERT OR REPLACE INTO parts VALUES (?, ?)", (key, marshal.dumps(value)))
@@ -114,7 +144,9 @@ class BrainBuilder:
         self.put("bot", bot)
         if trailers := [self.text(s) for s in self.sources if s.path.name == "trailer.html"]:
             self.put("trailer_html", sanitize_html(" ".join(trailers)))
-        self.put("problems", [tuple(problem) for problem in self.problems])
+        prefixes = list(self._included)
+        self.put("included", prefixes)
+        self.put("problems", [tuple(p) for p in self.problems if not is_override(p, prefixes)])
         self.put("events", self._events)
         self.put("samples", self._samples)
         self.put("out of scope", self.out_of_scope)

@@ -70,6 +70,8 @@ class Language(ABC):
     catch_alls_can_outrank = False
     # Whether a bot that uses it matches by meaning, unless its settings say otherwise.
     needs_meaning = False
+    # Of two rules with one pattern, whether the one that is read later answers.
+    last_duplicate_wins = False
 
     @abstractmethod
     def compile(self, sources: list[Source], builder: BrainBuilder) -> None: ...

@@ -9,6 +9,7 @@ import msgspec
 
 from ..errors import BotError
 from .encoding import decode, legacy_codec
+from .files import BotFiles
 from .problems import did_you_mean
 from .services import Service
 
@@ -72,6 +73,8 @@ class BotSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     languages: list[str] = []
     # Globs that choose the files of rules. One that starts with "!" leaves out any file.
     files: list[str] = []
+    # Folders whose rules and side files lie beneath the bot's own.
+    include: list[str] = []
     # For files that are not Unicode and declare nothing.
     encoding: str = ""
     # A name such as Europe/Paris. Empty is the machine's zone.
@@ -105,8 +108,13 @@ def read_settings(file: str, data: bytes) -> BotSettings:
     except msgspec.ValidationError as error:
         raise BotError(_explain(file, text, str(error))) from error
     for key, fault in _faults(settings):
-        raise BotError(f"{file}:{_line_of(text, key)}: {fault}")
+        raise BotError(f"{file}:{line_of(text, key)}: {fault}")
     return settings
+
+
+def settings_of(files: BotFiles, prefix: str = "") -> BotSettings:
+    found = [source for source in files.sources if source.name.lower() == SETTINGS_FILE]
+    return read_settings(prefix + found[0].name, found[0].data) if found else BotSettings()
 
 
 def time_zone(settings: BotSettings) -> tzinfo | None:
@@ -135,11 +143,11 @@ def _explain(file: str, text: str, message: str) -> str:
         tables: tuple[Any, ...] = (BotSettings, Fallbacks, Limits, Meaning, Page, Public, Service)
         known = [field for table in tables for field in table.__struct_encode_fields__]
         hint = did_you_mean(unknown[1], [field for field in known if field != unknown[1]])
-        return f"{file}:{_line_of(text, unknown[1])}: there is no setting {unknown[1]!r} here{hint}"
+        return f"{file}:{line_of(text, unknown[1])}: there is no setting {unknown[1]!r} here{hint}"
     keys = re.findall(r"\.(\w+)", message.rpartition("`$")[2])
-    return f"{file}:{_line_of(text, keys[-1]) if keys else 1}: {message.replace('`$.', '`')}"
+    return f"{file}:{line_of(text, keys[-1]) if keys else 1}: {message.replace('`$.', '`')}"
 
 
-def _line_of(text: str, key: str) -> int:
+def line_of(text: str, key: str) -> int:
     found = re.search(rf"^[ \t\[]*{re.escape(key)}\b", text, re.MULTILINE)
     return text.count("\n", 0, found.start()) + 1 if found else 1

@@ -50,6 +50,18 @@ class Tables:
             self.substitutions.setdefault(name, []).append((_spaced(row[0]), _spaced(row[1])))
         return None
 
+    def lay_over(self, lower: "Tables") -> None:
+        """Take from an included folder's tables whatever these do not say themselves."""
+        self.sets = lower.sets | self.sets
+        self.substitutions = lower.substitutions | self.substitutions
+        for name, pairs in lower.maps.items():
+            self.maps[name] = pairs + self.maps.get(name, [])
+        self.properties = lower.properties | self.properties
+        self.defaults = lower.defaults | self.defaults
+        self.regexes = lower.regexes | self.regexes
+        self.pronouns += lower.pronouns
+        self.triples += lower.triples
+
     def _add_pair(self, kind: str, name: str, key: str, value: str) -> None:
         if kind == "map":
             self.maps.setdefault(name, []).append((key, value))

@@ -7,16 +7,20 @@ import shutil
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from ...interpreter.brain.compiler import compile_bot
+from ...interpreter.brain.layers import bot_files
 from ...interpreter.engine import Engine
 from ...interpreter.functions import import_function
 from ...knowledge.clients.formats import StoreError
 from ...knowledge.errors import BotError, DinahError
 from ...knowledge.sources.files import locate
+from ...knowledge.sources.including import included_folders
+from ...knowledge.sources.settings import SETTINGS_FILE
 from ...knowledge.store import open_store
 from ..client import AitpError, AsyncClient
 from ..http.settings import HttpSettings
@@ -159,9 +163,23 @@ def reach_nodes(http: HttpSettings, patience: float) -> list[str]:
 
 def watch_sources(settings: ServerSettings) -> None:
     """Ask the supervisor for a reload whenever a bot's files change."""
+    while True:
+        _watch(settings, _places(settings))
+
+
+def _places(settings: ServerSettings) -> set[Path]:
+    """Each bot, and the folders that it includes."""
+    places = {locate(spec).resolve() for spec in settings.bots}
+    for spec in settings.bots:
+        with suppress(BotError):  # The reload reports it.
+            places.update(e.files.location for e in included_folders(bot_files(spec), bot_files))
+    return places
+
+
+def _watch(settings: ServerSettings, sources: set[Path]) -> None:
+    """Returns when the places to watch have changed."""
     import watchfiles
 
-    sources = [locate(spec).resolve() for spec in settings.bots]
     # Editors replace a file when they save it, so it is its folder that must be watched.
     folders = {source if source.is_dir() else source.parent for source in sources}
     usual: Callable[[watchfiles.Change, str], bool] = watchfiles.DefaultFilter()
@@ -186,3 +204,7 @@ def watch_sources(settings: ServerSettings) -> None:
         # The first reload covers whatever was saved before the watch began.
         if changed or number == 0:
             os.kill(os.getppid(), signal.SIGHUP)
+        if any(
+            Path(name).name.lower() == SETTINGS_FILE for _, name in changed
+        ) and sources != _places(settings):
+            return

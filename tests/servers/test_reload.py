@@ -3,7 +3,7 @@ import shutil
 import signal
 
 from dinah.servers.admin.data import Admin
-from support.bots import aiml
+from support.bots import aiml, write_bot
 from support.front import wait_for
 from support.ledger import write_ledger
 from support.load import Crowd, reload_repeatedly, write_chain_bot
@@ -61,6 +61,17 @@ def test_a_reload_may_lose_a_rule_but_not_a_whole_file(tmp_path, ledger):
         rules.write_text("")
         assert server.run("reload").returncode == 1
         assert server.ask("version") == "first"
+
+
+def test_watching_follows_a_folder_that_is_included_later(tmp_path, ledger):
+    common = write_bot(tmp_path / "common", {"shared.aiml": aiml({"SHARED": "one"})})
+    with serving(tmp_path, ledger, "--watch") as server:
+        settings = ledger / "bot.toml"
+        earlier = settings.read_text() if settings.exists() else ""
+        settings.write_text(f"include = [{str(common)!r}]\n{earlier}")
+        wait_for(lambda: server.ask("shared") == "one")
+        write_bot(common, {"shared.aiml": aiml({"SHARED": "two"})})
+        wait_for(lambda: server.ask("shared") == "two")
 
 
 def test_watching_follows_edits_and_ignores_the_data_folder_inside_the_bot(tmp_path, ledger):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...interpreter.brain.compiler import bot_files
+from ...interpreter.brain.layers import bot_files
 from ...interpreter.engine import Engine
 from ...knowledge.errors import DinahError
 from ..admin.text import warn

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...interpreter.brain.compiler import bot_files
+from ...interpreter.brain.layers import bot_files
 from ...knowledge.errors import DinahError
 from .drafting.drafts import draft_file
 from .export import write_csv

@@ -24,6 +24,7 @@ def is_xml(source: Source) -> bool:
 
 class Aiml(Language):
     suffixes = (".aiml", ".aiml.csv")
+    last_duplicate_wins = True
     # `_` and `#` come before words.
     catch_alls_can_outrank = True
 

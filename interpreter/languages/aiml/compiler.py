@@ -51,10 +51,15 @@ class AimlCompiler:
         self._rewritten: set[int] = set()
         # For a rule that replaced a duplicate, that duplicate.
         self._replaced: dict[int, int] = {}
+        # Earlier rules are from included folders, and give way to any duplicate.
+        self._first_of_folder = 0
         self._is_program_y = is_program_y(builder.sources)
 
     def compile(self, sources: list[Source]) -> None:
+        prefix = ""
         for source in sources:
+            if prefix != (prefix := self._builder.prefix_of(source.name)):
+                self._first_of_folder = self._builder.next_rule_id
             for category in self._categories(source):
                 self._add(source.name, category)
         members = (member for set_ in self._builder.tables.sets.values() for member in set_)
@@ -129,7 +134,7 @@ class AimlCompiler:
             if loops:
                 message = f"this {written} only reduces to itself, so the earlier one is kept"
                 return skip("warning", message, "duplicate")
-            if is_rewritten and earlier not in self._rewritten:
+            if is_rewritten and earlier >= self._first_of_folder and earlier not in self._rewritten:
                 message = f"the pattern is read as {written}, and the rule written so is kept"
                 return skip("warning", message, "duplicate")
             message = (

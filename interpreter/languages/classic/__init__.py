@@ -10,6 +10,7 @@ from .files import LISTING, is_prose, is_written_in_classic, side_files
 
 class Classic(Language):
     suffixes = (".alice", ".aiml")
+    last_duplicate_wins = True
 
     def compile(self, sources: list[Source], builder: BrainBuilder) -> None:
         from .compiler import ClassicCompiler

@@ -48,7 +48,9 @@ def compile_forms(sources: list[Source], builder: BrainBuilder) -> None:
             if key not in starts:
                 starts[key] = source.name
                 compiled.start_rules[key] = file.add_rule("start", key, wording)
-            elif starts[key] != source.name:
+            elif starts[key] != source.name and builder.prefix_of(starts[key]) == builder.prefix_of(
+                source.name
+            ):
                 file.report("start", f"`start`: {wording!r:.80} starts {starts[key]}, which wins")
         for slot in form.slots:
             compiled.step_rules[slot] = file.add_rule(f"slots.{slot}", f"({name}: {slot})")
