@@ -69,14 +69,14 @@ class LocalTurns:
             store.save(engine.name, client, change, approve=self._is_open, log=(line, started))
         if change is not None and change.learned and outcome.lessons:
             if store is None and self._is_open:
-                self._approved = merge_learned(self._approved, outcome.lessons)
+                self._approved += outcome.lessons
             self._share()
         return outcome
 
     def snapshot(self) -> Save:
         engine, store = self.engine, self._store
         if store is None:
-            return Save(SAVE_VERSION, engine.seed, self._records, self._approved)
+            return Save(SAVE_VERSION, engine.seed, self._records, merge_learned(self._approved, []))
         clients = [client for bot, client in store.listing() if bot == engine.name]
         return Save(SAVE_VERSION, engine.seed, {client: self.record(client) for client in clients})
 

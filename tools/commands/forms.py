@@ -10,7 +10,7 @@ import click
 import msgspec
 
 from ...servers.admin.data import Admin
-from ..admin.keys import whole_key
+from ..admin.keys import is_key_of, whole_key
 from ..admin.options import Moment, Name, bot_option, client_option, with_admin
 from ..admin.text import local_time, print_field, print_heading
 from ..admin.transcript import warn_of_damage
@@ -64,7 +64,7 @@ def command(
         for turn in turns
         for event in turn.forms
         if event.kind == "finished" and turn.time < (math.inf if until is None else until)
-        if form in (None, event.form) and bot in (None, turn.bot) and client in (None, turn.client)
+        if form in (None, event.form) and bot in (None, turn.bot) and is_key_of(client, turn.client)
     ]
     warn_of_damage(turns.damaged)
     if as_json:
