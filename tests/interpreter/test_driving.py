@@ -171,6 +171,14 @@ def test_now_is_the_bots_local_time(tmp_path):
     assert bot.respond("time", now=datetime(2026, 3, 2, 9, 30, tzinfo=UTC)).text == "09:30"
 
 
+def test_dates_are_in_the_bots_own_time_zone(tmp_path):
+    files = {"bot.toml": 'timezone = "Asia/Tokyo"', "old.alice": "^CLOCK[ ]\n---->\n+~whattime() +"}
+    bot = load(tmp_path, {"TIME": '<date format="%H:%M"/>'}, files)
+    noon = datetime(2026, 3, 2, 12, tzinfo=UTC)
+    assert bot.respond("time", now=noon).text == "21:00"
+    assert bot.respond("clock", now=noon).text.startswith("Monday, March 2, 2026, 21:00")
+
+
 def test_a_function_is_a_service(tmp_path):
     asked = []
 

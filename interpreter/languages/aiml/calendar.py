@@ -72,9 +72,9 @@ def from_java_format(pattern: str, when: datetime | None = None) -> str:
     return _JAVA_PIECE.sub(translate, pattern)
 
 
-def moment(seconds: float, zone: str) -> datetime:
-    """`zone` is hours west, an offset east (UTC+1, +05:45) or a name. Else the server's own."""
-    return datetime.fromtimestamp(seconds).astimezone(_zone(zone) if zone else None)
+def moment(seconds: float, zone: str, own: tzinfo | None = None) -> datetime:
+    """`zone` is hours west, an offset east (UTC+1, +05:45) or a name. Else the bot's `own`."""
+    return datetime.fromtimestamp(seconds).astimezone(_zone(zone) if zone else own)
 
 
 def _zone(name: str) -> tzinfo | None:

@@ -1,8 +1,8 @@
 """The table of functions that a template may call. Each takes strings and returns one."""
 
 import re
-import time
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
@@ -106,8 +106,8 @@ def nullify(scope: Scope, argument: Node) -> str:
 
 @function(0)
 def whattime(scope: Scope) -> str:
-    now = time.localtime(scope.turn.now)
-    return time.strftime(f"%A, %B {now.tm_mday}, %Y, %H:%M", now)
+    now = datetime.fromtimestamp(scope.turn.now, scope.turn.bot.zone)
+    return f"{now:%A, %B} {now.day}, {now:%Y, %H:%M}"
 
 
 def _command_pieces(scope: Scope, node: Node) -> Iterator[tuple[str, bool]]:

@@ -25,7 +25,7 @@ def date(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
     locale, zone = (attribute(attributes, name, aiml) for name in ("locale", "timezone"))
 
     def run(match: Match) -> str:
-        when = moment(match.turn.now, zone(match))
+        when = moment(match.turn.now, zone(match), match.turn.bot.zone)
         written = form(match, when)
         match.turn.spend(50 + 10 * len(written))
         return format_date(when, written, locale(match))
@@ -43,7 +43,10 @@ def interval(attributes: Attributes, children: Nodes, aiml: Aiml) -> Program:
 
     def run(match: Match) -> str:
         match.turn.spend(1000)
-        today, written = moment(match.turn.now, "").replace(tzinfo=None), form(match, None)
+        today, written = (
+            moment(match.turn.now, "", match.turn.bot.zone).replace(tzinfo=None),
+            form(match, None),
+        )
         start, end = (parse_date(text(match), written, today) for text in ends)
         count = between(start, end, style(match)) if start and end else None
         return unknown if count is None else str(count)
