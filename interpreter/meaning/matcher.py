@@ -92,6 +92,12 @@ class Matcher:
         ]
         return Verdict(candidates[:_MOST_OFFERED])
 
+    def likeness(self, text: str) -> Vectors:
+        """Of each example to a text in the form that `matchable` gives."""
+        text = self._typos.mend(text)
+        with _one_thread():
+            return self._likeness(text, embed(self.encoder, text) if self.encoder else None)
+
     def lint(self) -> Iterator[Problem]:
         """Entries that are too alike to tell apart."""
         reported = set()
