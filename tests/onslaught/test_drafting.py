@@ -87,7 +87,9 @@ def test_a_draft_outranks_a_deflecting_rule(draft):
 def test_a_draft_that_would_take_a_logged_answer_is_withdrawn(draft):
     lines = [*HOURS, *(f"{text} then" for text in HOURS), *(f"{text} sir" for text in HOURS)]
     assert draft(RULES | {"* IN FRENCH": "Non."}, lines)["gain"] == 12
-    drafted = draft(RULES | {"* IN FRENCH": "Non."}, [*lines, "opening hours in French"])
+    drafted = draft(
+        RULES | {"* IN FRENCH": "Non."}, [*lines, "tell my aunt about opening hours in French"]
+    )
     assert drafted["withdrawn"] == 1
     assert "^ OPENING HOURS ^" not in reductions(drafted)
 

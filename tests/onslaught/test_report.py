@@ -46,3 +46,17 @@ def test_no_cell_of_the_csv_is_a_formula(tmp_path):
     assert inputs == {"'=1+1", "'+2", "'-3", "'@SUM(A1)", "x;'=4", "café, please"}
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
     assert [(r["pattern"], r["count"]) for r in rows if r["section"] == "fired"] == [("*", "6")]
+
+
+def test_no_output_keeps_a_character_that_steers(tmp_path):
+    steering = "\x1b\x9b\u202e\u2067"
+    asked = ["gift shop", "the opening hours", "opening hours please", "opening hours today"]
+    log = write_log(tmp_path, [f"{text[:2]}{steering}{text[2:]}" for text in asked])
+    files = {kind: tmp_path / f"out.{kind}" for kind in ("csv", "html", "draft")}
+    flags = (f"--{kind}={path}" for kind, path in files.items())
+    assert findings(MUSEUM, log, *flags)["drafted"]["gain"] == 3
+    for path in files.values():
+        text = path.read_text("utf-8")
+        assert "ft shop" in text
+        assert not any(c in text or f"\\u{ord(c):04x}" in text for c in steering)
+    assert "#! opening hours today" in files["draft"].read_text("utf-8")

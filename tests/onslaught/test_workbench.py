@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from dinah.interpreter import Bot
 from support.bots import aiml, write_bot
 from support.browser import browser, page  # noqa: F401
-from support.onslaught import MUSEUM, QUESTIONS
+from support.onslaught import MUSEUM, POOL, POOL_FILES, QUESTIONS, write_log
 from support.programs import DINAH, run_dinah
 
 OWN_FILE = "zz-workbench.aiml"
@@ -27,8 +27,8 @@ EARLIER_FILE = """\
 
 
 @contextmanager
-def workbench(bot):
-    command = [*DINAH, "workbench", bot, QUESTIONS]
+def workbench(bot, log=QUESTIONS):
+    command = [*DINAH, "workbench", bot, log]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().split()[-1]
@@ -108,6 +108,24 @@ def test_drafts_are_accepted_edited_and_rejected(tab, bot):
     saved = Bot.load(bot)
     fallbacks = [saved.respond(text).fallback for text in ("my dog", "so hungry", "a tour", "eat")]
     assert fallbacks == [False, False, True, True]
+
+
+def test_one_click_files_an_input_under_an_entry_or_under_none(page, tmp_path):  # noqa: F811
+    bot = write_bot(tmp_path / "pool", POOL_FILES)
+    puppy, lockers = "can I bring my puppy", "are there lockers at the station"
+    with workbench(bot, write_log(tmp_path, [puppy, lockers])) as address:
+        page.goto(address)
+        press(page.locator("#group-list p", has_text="guide dogs"), "File under")
+        expect(page.locator("#group-list")).not_to_contain_text(puppy)
+        press(page, "By meaning")
+        press(page.locator("#meaning-list li", has_text=lockers), "File under none")
+        press(page, "Changes 2")
+        press(page, "Save")
+        expect(page.locator("#status")).to_contain_text("Saved")
+    saved = Bot.load(bot)
+    assert saved.respond(puppy).text == POOL["Are dogs allowed?"]
+    assert saved.respond(lockers).fallback
+    assert not saved.respond("do you have lockers").fallback
 
 
 def test_the_trace_and_why_a_rule_did_not_fire(tab):

@@ -10,6 +10,20 @@ from .programs import run_dinah
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial"
 MUSEUM, QUESTIONS = TUTORIAL / "museum", TUTORIAL / "questions.csv"
 
+POOL = {
+    "When is the pool open?": "From seven to nine every day.",
+    "How much is a swim?": "Five pounds for an adult.",
+    "Is there parking?": "There are forty spaces behind the gym.",
+    "Do you have wifi?": "Join the network called Splash.",
+    "Can I bring food and drink?": "Eat in the foyer and not by the water.",
+    "Are dogs allowed?": "We admit only guide dogs.",
+    "Do you give swimming lessons?": "Classes run on Saturday mornings.",
+    "Are there lockers?": "Each takes a one pound coin.",
+}
+POOL_SHEET = "question,answer\n" + "".join(f"{q},{a}\n" for q, a in POOL.items())
+# Careful, so that it only suggests an answer to "can I bring my puppy".
+POOL_FILES = {"faq.csv": POOL_SHEET, "bot.toml": "meaning.threshold = 0.75"}
+
 
 def write_log(folder, lines, name="log.txt"):
     path = folder / name

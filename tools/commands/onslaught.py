@@ -5,8 +5,10 @@ from typing import Any
 
 import click
 
+from ...interpreter.languages.registry import languages
 from ..admin.text import warn
 from ..onslaught import options
+from ..onslaught.drafting.drafts import Drafted
 from ..onslaught.findings import Findings, investigate
 from ..onslaught.logs import Logs
 from ..onslaught.outputs import check_outputs, write_outputs
@@ -21,7 +23,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("bot")
 @click.argument("logs", nargs=-1, metavar="[LOG]...")
 @click.option("--against", metavar="OLD_BOT", help="Show the turns whose reply differs from this.")
-@click.option("--draft", type=_FILE, metavar="FILE.aiml", help="Draft rules for unanswered inputs.")
+@click.option("--draft", type=_FILE, help="Draft rules as FILE.aiml, or wordings as FILE.faq.csv.")
 @options.precision_option
 @click.option("--html", type=_FILE, help="Write a report with charts.")
 @click.option("--csv", type=_FILE, help="Write the findings for a spreadsheet.")
@@ -43,6 +45,7 @@ def command(bot: str, logs: Logs, against: str | None, **given: Any) -> None:
     Examples:
       dinah onslaught mybot
       dinah onslaught mybot questions.csv --draft drafts.aiml --html report.html
+      dinah onslaught mybot --draft mybot/log.faq.csv
       dinah onslaught mybot --against mybot-v1.zip --fail-on-change
     """
     if given["fail_on_change"] and against is None:
@@ -60,10 +63,8 @@ def command(bot: str, logs: Logs, against: str | None, **given: Any) -> None:
             found.warnings.append(f"skipped {found.too_long:,} inputs past the bot's input limit")
         warn(*found.warnings)
         if "draft" in outputs:
-            from ..onslaught.drafting.drafter import draft_rules
-
-            found.drafted = draft_rules(session, found.unanswered, given["precision"])
-    write_outputs(outputs, found)
+            found.drafted = _draft(session, found, outputs["draft"], given["precision"])
+        write_outputs(outputs, found, replay.engine)
     if given["as_json"]:
         print_json(found)
     else:
@@ -72,6 +73,17 @@ def command(bot: str, logs: Logs, against: str | None, **given: Any) -> None:
         print_findings(found, given["top"], list(outputs.values()))
     if failures := _failures(found, given["max_fallback"], given["fail_on_change"]):
         raise click.ClickException("; ".join(failures))
+
+
+def _draft(session: Session, found: Findings, path: Path, precision: float) -> Drafted:
+    from ..onslaught.drafting.drafter import draft_rules
+    from ..onslaught.drafting.wordings import draft_wordings
+
+    if path.suffix.lower() != ".csv":
+        return draft_rules(session, found, precision)
+    if not languages()["faq"].reads(path.name.lower()):
+        warn(f"a bot's folder reads this sheet only under a name such as {path.stem}.faq.csv")
+    return draft_wordings(session, found, precision)
 
 
 def _failures(found: Findings, max_fallback: float | None, fail_on_change: bool) -> list[str]:

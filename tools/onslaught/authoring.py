@@ -4,19 +4,27 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-_NOT_XML = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+from ...normalize.words import only_text
+
+_LINE_BREAKS = re.compile("[\t-\r\x1c-\x1f\x85\u2028\u2029]")
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _DASHES = re.compile("-(?=-)")
 
 OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n<aiml version="2.0">\n'
 CLOSING = "</aiml>\n"
 
 
+def _one_line(text: str) -> str:
+    """It loses only what the normalizer would drop, so a sample still has the same words."""
+    return _LINE_BREAKS.sub(" ", _REORDERING.sub("", only_text(text)))
+
+
 def xml_text(text: str) -> str:
-    return escape(_NOT_XML.sub(" ", text), quote=False)
+    return escape(_one_line(text), quote=False)
 
 
 def comment(*lines: str) -> str:
-    body = "\n     ".join(_NOT_XML.sub(" ", line) for line in lines)
+    body = "\n     ".join(map(_one_line, lines))
     return f"<!-- {_DASHES.sub('- ', body)} -->\n"
 
 

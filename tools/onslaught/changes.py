@@ -21,7 +21,7 @@ _CAUSES: dict[Kind, str] = {
     "removed": "a rule is gone",
     "edited": "a rule's template was edited",
     "earlier": "an earlier turn of the conversation went differently",
-    "other": "a set, map, property, setting or the order of rules changed",
+    "other": "a set, map, property, setting, example or the order of rules changed",
 }
 _EFFECTS: tuple[Effect, ...] = ("lost", "changed", "gained")
 

@@ -2,9 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ..options.common import printable
 from .findings import Findings
 from .rules import RuleName
 
@@ -12,20 +13,28 @@ COLUMNS = "section count input pattern file line direct reduced old_reply new_re
 # A spreadsheet set to another separator starts a cell after a semicolon, a tab or a line end.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@＝＋－＠])""")
 
-Row = dict[str, str | int]
+Row = dict[str, object]
 
 
 def write_csv(found: Findings, path: Path) -> None:
+    write_table(path, COLUMNS, _rows(found))
+
+
+def write_table(path: Path, columns: list[str], rows: Iterable[Row]) -> None:
     # The BOM tells Excel that this is UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS)
+        writer = csv.DictWriter(file, columns)
         writer.writeheader()
-        for row in _rows(found):
-            writer.writerow({name: _inert(cell) for name, cell in row.items()})
+        for row in rows:
+            writer.writerow({name: inert(cell) for name, cell in row.items()})
 
 
-def _inert(cell: str | int) -> str | int:
-    return cell if isinstance(cell, int) else _FORMULA.sub(r"\1'", cell)
+def inert(cell: object) -> object:
+    return _FORMULA.sub(r"\1'", printable_lines(cell)) if isinstance(cell, str) else cell
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def _rule(rule: RuleName | None) -> Row:
@@ -39,6 +48,10 @@ def _rows(found: Findings) -> Iterator[Row]:
         if group := groups.get(item.text):
             row |= {"note": f"group: {group.text}", **_rule(next(iter(group.nearest), None))}
         yield row
+    for answer in found.by_meaning:
+        row = {"section": "by meaning", "count": answer.count, "input": answer.text}
+        row |= {"new_reply": answer.reply, "note": f"confidence {answer.confidence:.2f}"}
+        yield row | _rule(answer.rule)
     for change in found.changes:
         for turn in change.turns:
             row = {"section": "changed", "count": turn.count, "input": turn.text}

@@ -5,11 +5,12 @@ from functools import partial
 
 import msgspec
 
+from .by_meaning import Confirmation, MeaningAnswer
 from .changes import ChangeGroup
 from .drafting.drafts import Drafted
 from .groups import MOST_GROUPS, Group, Unanswered, group_unanswered, rank_unanswered
 from .replay import Replay
-from .rules import RuleName, rules_of
+from .rules import RuleName, entry_of, rules_of
 from .spool import Spool
 from .tally import CostlyTurn, Tally
 from .timeline import Timeline
@@ -68,6 +69,10 @@ class Findings(msgspec.Struct, kw_only=True):
     files: list[FileCount]
     unanswered: list[Unanswered]
     groups: list[Group]
+    # For the groups, their nearest rules and the drafts: "meaning", or "spelling" alone.
+    compared_by: dict[str, str]
+    by_meaning: list[MeaningAnswer]
+    confirmed: list[Confirmation]
     changes: list[ChangeGroup]
     slowest: list[CostlyTurn]
     deepest: list[CostlyTurn]
@@ -77,6 +82,11 @@ class Findings(msgspec.Struct, kw_only=True):
     timeline: list[TimelinePeriod]
     drafted: Drafted | None = None
     never_fired: list[RuleName]
+
+    @property
+    def comparison(self) -> str:
+        parts = (f"{part} by {how}" for part, how in self.compared_by.items())
+        return ", ".join(parts).replace("nearest", "nearest rules").capitalize()
 
 
 def investigate(
@@ -88,6 +98,7 @@ def investigate(
     rules = rules_of(replay.engine)
 
     fired, never_fired = [], []
+    used = {entry_of(rule) for rule in rules if rule.id in tally.fired}
     files = {rule.file: FileCount(rule.file) for rule in rules}
     for rule in rules:
         file = files[rule.file]
@@ -100,10 +111,11 @@ def investigate(
             file.count += count
             file.direct += direct
             file.reduced += count - direct
-        else:
+        elif entry_of(rule) not in used:
             never_fired.append(RuleName.of(rule))
 
     unanswered = rank_unanswered(tally.unanswered)
+    groups, compared_by = group_unanswered(unanswered, replay.engine, most_groups)
     return Findings(
         bot=replay.engine.name,
         seed=replay.seed,
@@ -118,7 +130,10 @@ def investigate(
         rules=sorted(fired, key=lambda rule: (-rule.count, rule.file, rule.line)),
         files=sorted(files.values(), key=lambda file: (-file.count, file.file)),
         unanswered=unanswered,
-        groups=group_unanswered(unanswered, rules, most_groups),
+        groups=groups,
+        compared_by=compared_by,
+        by_meaning=tally.by_meaning.answers(),
+        confirmed=tally.by_meaning.confirmations(),
         changes=tally.changes.groups(),
         slowest=tally.slowest.best(),
         deepest=tally.deepest.best(),

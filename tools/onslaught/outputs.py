@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...interpreter.brain.compiler import bot_files
+from ...interpreter.engine import Engine
 from ...knowledge.errors import DinahError
 from .drafting.drafts import draft_file
 from .export import write_csv
@@ -23,13 +24,19 @@ def check_outputs(outputs: Mapping[str, Path], bot: str, logs: Sequence[str]) ->
     for flag, path in outputs.items():
         if not path.parent.is_dir():
             raise DinahError(f"--{flag} {path}: there is no folder {path.parent}")
+        if flag == "draft" and path.suffix.lower() in (".tsv", ".xlsx", ".ods"):
+            raise DinahError(f"--draft {path}: a sheet is drafted as CSV, so name it FILE.faq.csv")
         if role := taken.get(path.resolve()):
             raise DinahError(f"--{flag} would overwrite {path}, which is {role}: choose a new name")
         taken[path.resolve()] = f"the file for --{flag}"
 
 
-def write_outputs(outputs: Mapping[str, Path], found: Findings) -> None:
-    if found.drafted:
+def write_outputs(outputs: Mapping[str, Path], found: Findings, engine: Engine) -> None:
+    if found.drafted and found.drafted.are_wordings:
+        from .drafting.wordings import write_sheet
+
+        write_sheet(found.drafted, engine, outputs["draft"])
+    elif found.drafted:
         outputs["draft"].write_text(draft_file(found.drafted), "utf-8")
     if "csv" in outputs:
         write_csv(found, outputs["csv"])

@@ -20,7 +20,10 @@ _FRESH = ClientRecord()
 
 @lru_cache(maxsize=4)
 def open_engine(brain: Path, seed: int) -> Engine:
-    return Engine(brain, seed=seed)
+    engine = Engine(brain, seed=seed)
+    if engine.meaning is not None:
+        engine.matcher()  # Built and cached now, and not by every worker at once.
+    return engine
 
 
 def lone_client(text: str) -> str:

@@ -72,6 +72,8 @@ class Replay:
         workers: Workers,
         title: str = "Replaying",
     ) -> AnyObserver:
+        for brain in filter(None, (self.brain, self.old_brain)):
+            open_engine(brain, self.seed)
         whole = new_observer()
         for part in workers.map(title, partial(self._run_shard, new_observer), spool.shards()):
             whole.merge(part)

@@ -64,6 +64,9 @@ class Spool:
         """Each file, and how many entries it holds."""
         return [(self._path(number), size) for number, size in enumerate(self.sizes) if size]
 
+    def __iter__(self) -> Iterator[LogEntry]:
+        return (entry for path, _ in self.shards() for _, entry in read_shard(path))
+
     def conversation(self, client: str) -> list[LogEntry]:
         number = fingerprint(client) % SHARDS
         entries = read_shard(self._path(number)) if self.sizes[number] else ()

@@ -8,6 +8,7 @@ import msgspec
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
+from .by_meaning import ByMeaning
 from .changes import Changes
 from .player import direct_rules
 from .replay import ReplayedTurn
@@ -67,6 +68,7 @@ class Tally:
         self.slowest = Leaders()
         self.deepest = Leaders()
         self.changes = Changes()
+        self.by_meaning = ByMeaning()
 
     def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
         outcome, count, totals = turn.outcome, len(turn.positions), self.totals
@@ -75,6 +77,8 @@ class Tally:
         if outcome is None:
             totals["too_long"] += count
             return
+        if engine.meaning is not None:
+            self.by_meaning.see(turn.entry, outcome, count, engine)
 
         # A word counts as matched if the pattern of any rule that fired spells it out.
         words = outcome.sentences[0].words
@@ -113,6 +117,7 @@ class Tally:
         self.slowest.merge(other.slowest)
         self.deepest.merge(other.deepest)
         self.changes.merge(other.changes)
+        self.by_meaning.merge(other.by_meaning)
 
 
 @lru_cache(maxsize=50_000)

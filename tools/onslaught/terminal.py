@@ -90,6 +90,12 @@ def print_findings(found: Findings, top: int, written: Sequence[Path]) -> None:
             for group in found.groups[:top]
         ),
     )
+    print_table(
+        console,
+        "Answered by meaning, least sure first",
+        ("Times", "Confidence", "Input", "Reply"),
+        ((a.count, f"{a.confidence:.2f}", a.text, a.reply) for a in found.by_meaning[:top]),
+    )
     costly = {turn.text: turn for turn in found.slowest[:_EXAMPLES] + found.deepest[:_EXAMPLES]}
     print_table(
         console,
@@ -112,14 +118,17 @@ def print_findings(found: Findings, top: int, written: Sequence[Path]) -> None:
     )
     if found.drafted:
         _print_drafts(console, found.drafted, found, top)
+    if found.compared_by:
+        console.print(f"\n{found.comparison}.", style="dim")
     if written:
         console.print(f"\nWrote {', '.join(map(str, written))}")
 
 
 def _print_drafts(console: Console, drafted: Drafted, found: Findings, top: int) -> None:
+    noun = "wording" if drafted.are_wordings else "rule"
     print_table(
         console,
-        "Drafted rules",
+        f"Drafted {noun}s",
         ("Gain", "Pattern", "Reduces to", "For example"),
         ((d.gain, d.pattern, d.target, d.samples[:1]) for d in drafted.rules[:top]),
     )
@@ -130,14 +139,13 @@ def _print_drafts(console: Console, drafted: Drafted, found: Findings, top: int)
         ((g.count, [item.text for item in g.inputs[:_EXAMPLES]]) for g in drafted.to_write[:top]),
     )
     console.print(
-        f"\nDrafted {number_of(len(drafted.rules), 'rule')}, for {drafted.gain:,} of "
+        f"\nDrafted {number_of(len(drafted.rules), noun)}, for {drafted.gain:,} of "
         f"{number_of(found.fallbacks, 'unanswered input')}. The fallback rate would be "
         f"{percent(found.fallbacks - drafted.gain, found.inputs)}."
     )
-    but = f", but for {drafted.size_replies:,} that state the bot's size" * bool(
-        drafted.size_replies
-    )
-    if drafted.rules:
+    excuses = {"state the bot's size": drafted.size_replies, "meaning chose": drafted.shifted}
+    but = "".join(f", but for {count:,} that {why}" for why, count in excuses.items() if count)
+    if drafted.rules and not drafted.are_wordings:
         console.print(f"A replay with them changed no reply to an input that had an answer{but}.")
     if drafted.withdrawn:
         console.print(
@@ -146,14 +154,18 @@ def _print_drafts(console: Console, drafted: Drafted, found: Findings, top: int)
 
 
 def _print_summary(console: Console, found: Findings) -> None:
-    matching, rules = found.matching, len(found.rules) + len(found.never_fired)
+    matching, rules = found.matching, sum(file.rules for file in found.files)
     console.print(f"{printable(found.bot)}: {number_of(found.inputs, 'input')}", style="bold")
+    others = rules - len(found.rules) - len(found.never_fired)
     lines = [
         f"Fallbacks: {found.fallbacks:,} ({percent(found.fallbacks, found.inputs)})",
-        f"Rules: {len(found.rules):,} of {rules:,} fired, {len(found.never_fired):,} never did",
+        f"Rules: {len(found.rules):,} of {rules:,} fired, {len(found.never_fired):,} never did"
+        + f", {others:,} are other wordings of those that did" * bool(others),
         f"Words: {percent(matching.by_words, matching.words)} matched by words, "
         f"{percent(matching.by_wildcards, matching.words)} by wildcards",
     ]
+    if count := sum(answer.count for answer in found.by_meaning):
+        lines.append(f"Answered by meaning: {count:,} ({percent(count, found.inputs)})")
     if found.old_fallbacks is not None:
         lines.append(
             f"Changed replies: {found.changed:,}; the old bot had "

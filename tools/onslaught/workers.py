@@ -1,6 +1,7 @@
 """Spreading work over the cores."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -104,5 +105,6 @@ def _follow_parent() -> None:
             os._exit(1)
 
     _collect_seldom()
+    logging.disable(logging.WARNING)  # The parent has said it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()

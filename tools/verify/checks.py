@@ -89,7 +89,7 @@ def _problems(
     if outcome.change is None and outcome.reply.fallback and not step.fallback:
         yield outcome.notes[-1], []
     for name in step.rules:
-        rules = [rule for rule in rules_of(engine) if _is_named(rule, name)]
+        rules = [rule for rule in rules_of(engine) if _is_named(rule, name, engine)]
         if not rules:
             yield f"the bot has no rule {name}", []
         if not any(has_fired(rule, outcome) for rule in rules):
@@ -106,7 +106,9 @@ def _problems(
         yield "expected a fallback" if step.fallback else "expected an answer, not a fallback", []
 
 
-def _is_named(rule: Rule, name: str) -> bool:
+def _is_named(rule: Rule, name: str, engine: Engine) -> bool:
+    if rule.language == "faq" and rule.pattern == engine.normalizer.whole(name).key:
+        return True
     return name == rule.ref or name.casefold() == one_line(rule.pattern).casefold()
 
 

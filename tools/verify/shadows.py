@@ -2,18 +2,19 @@
 
 from ...interpreter.engine import Engine
 from ...interpreter.languages.registry import languages
+from ...interpreter.meaning.stage import DID_YOU_MEAN
 from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
 from ...knowledge.clients.records import ClientRecord
-from ..onslaught.rules import RuleName
+from ..onslaught.rules import RuleName, entry_of
 
 
 def named(rule: Rule) -> str:
-    return f"{RuleName.of(rule).shown} ({rule.ref})"
+    return '"Did you mean"' if rule is DID_YOU_MEAN else str(RuleName.of(rule))
 
 
 def has_fired(rule: Rule, outcome: Outcome) -> bool:
-    return any(fired.id == rule.id for fired in outcome.rules)
+    return any(entry_of(fired) == entry_of(rule) for fired in outcome.rules)
 
 
 def shadow_of(

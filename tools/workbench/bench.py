@@ -14,18 +14,20 @@ from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError
 from ...knowledge.sources.files import locate
 from ..onslaught.findings import Findings, investigate
+from ..onslaught.groups import NearRules
 from ..onslaught.player import ReplayedBot
 from ..onslaught.replay import Replay
-from ..onslaught.rules import RuleName, rules_of
+from ..onslaught.rules import RuleName, out_of_scope, rules_of
 from ..onslaught.session import Session
 from ..verify.checks import check_samples
 from ..verify.recording import record_test
 from ..verify.shadows import why_not
 from .conversations import Conversations
+from .filing import Choices
 from .rulefile import NAME, NewRule, RuleFile
 
 ACTIONS = (
-    "overview say forget find_rules why conversations conversation drafts "
+    "overview by_meaning say forget find_rules why conversations conversation drafts "
     "add remove reject diff save download"
 ).split()
 
@@ -54,24 +56,43 @@ class Bench:
 
     def overview(self) -> Document:
         found = self._findings()
+        engine = self._session.replay().engine
+        choices, filed = Choices(engine), out_of_scope(engine)
         groups = [
             {
                 "count": group.count,
                 "inputs": group.inputs[:_EXAMPLES],
                 "more": max(0, len(group.inputs) - _EXAMPLES),
-                "nearest": group.nearest,
+                "choices": choices.among(group.nearest),
             }
             for group in found.groups
+            if " ".join(group.inputs[0].words) not in filed
         ]
         return {
             "bot": found.bot,
             "inputs": found.inputs,
             "fallbacks": found.fallbacks,
             "groups": groups,
+            "by_meaning": len(found.by_meaning),
             "file": NAME,
             "obstacle": self._file.obstacle,
             "pending": list(self._pending.values()),
         }
+
+    def by_meaning(self) -> list[Document]:
+        """The least sure first, each with the answer that it got and then others that are near."""
+        engine = self._session.replay().engine
+        answers = self._findings().by_meaning[:_LISTED]
+        sentences = [engine.normalizer.whole(answer.text).words for answer in answers]
+        choices, near = Choices(engine), NearRules(engine, sentences)
+        return [
+            {
+                "answer": answer,
+                "pattern": " ".join(words),
+                "choices": choices.among([answer.rule, *near.to(words)]),
+            }
+            for answer, words in zip(answers, sentences, strict=True)
+        ]
 
     def say(self, text: str) -> Document:
         now, before = time.time(), self._record
@@ -125,11 +146,13 @@ class Bench:
 
     def drafts(self, precision: float) -> Document:
         from ..onslaught.drafting.drafter import draft_rules
+        from ..onslaught.drafting.wordings import draft_wordings
 
         if not 0 <= precision <= 1:
             raise DinahError("Precision runs from 0 to 1.")
         refused = {*self._file.rejected(), *self._rejected, *self._pending}
-        drafted = draft_rules(self._session, self._findings().unanswered, precision, refused)
+        draft = draft_wordings if self._session.replay().engine.meaning else draft_rules
+        drafted = draft(self._session, self._findings(), precision, refused)
         return {"rules": drafted.rules, "gain": drafted.gain}
 
     def add(self, rules: list[NewRule], replacing: str = "") -> list[NewRule]:

@@ -27,12 +27,15 @@ _REJECTED = re.compile(r"<!-- rejected draft: (.*?) -->")
 class NewRule(msgspec.Struct, frozen=True):
     pattern: str
     # "answer": `text` is the reply. "reduce": it is another input, which gets the reply.
-    kind: Literal["answer", "reduce"]
+    # "none": it is an input that no answer fits.
+    kind: Literal["answer", "reduce", "none"]
     text: str
     samples: tuple[str, ...] = ()
 
     @property
     def aiml(self) -> str:
+        if self.kind == "none":
+            return comment(f"out of scope: {self.text}")
         template = xml_text(self.text) if self.kind == "answer" else reduction(self.text)
         return category(self.pattern, template, self.samples)
 

@@ -1,77 +1,63 @@
 """From a bot and an unlabelled log to proved drafts."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import islice
+
+from rapidfuzz.distance import OSA
 
 from ....interpreter.languages.aiml.patterns import WILDCARDS
 from ....interpreter.languages.language import ANY_WORDS
 from ....logs.formats import LogEntry
-from ..groups import Unanswered, group_unanswered, rank_unanswered
-from ..likeness import SMALL_WORDS, singular
-from ..progress import progress
-from ..rules import rules_of
+from ..findings import Findings
+from ..groups import rank_unanswered
+from ..rules import SMALL_WORDS, rules_of
 from ..session import Session
-from .drafts import Draft, Drafted
-from .grounding import Grounding
+from .drafts import Draft, Drafted, rules_to_write
+from .guesses import Guess, guess_answers, singular
 from .keywords import GAP, Example, choose_keywords
-from .labelling import Words, guess_answers
-from .near_misses import NearMisses
-from .probes import MOST_STUDIED, Answered, Known, Miss, study
+from .probes import Known, Miss, Words, study
 from .proof import prove
 
-_RULES_TO_WRITE = 50
-# The most confidence in a sentence that differs from a known one only in small words.
+# A guess counts for nothing at the first of these confidences, and in full at the second.
+_DOUBTFUL, _CLEAR = 0.3, 0.65
+# The most confidence in a sentence that only rewords a known one.
 _REWORDED = 0.85
+# In a shorter word, a letter more or less is often another word.
+_SLIP = 5
 _PERSONS = dict.fromkeys("I ME MY WE US OUR".split(), 1) | dict.fromkeys(("YOU", "YOUR"), 2)
 
 
 def draft_rules(
-    session: Session,
-    unanswered: Sequence[Unanswered],
-    precision: float,
-    refused: Collection[str] = (),
+    session: Session, found: Findings, precision: float, refused: Collection[str] = ()
 ) -> Drafted:
     """`precision` is the least confidence of a rule. `refused` holds patterns not to draft."""
-    replay, workers = session.replay(), session.workers
-    rules = rules_of(replay.engine)
-    answered = replay.run(session.spool, Answered, workers).texts
-    inputs = sorted(answered, key=lambda text: (-answered[text], text))[:MOST_STUDIED]
-    inputs += [item.text for item in unanswered[:MOST_STUDIED]]
-    known, misses = study(replay, inputs, workers)
+    engine = session.replay().engine
+    known, misses, _ = study(session, found)
+    guesses = guess_answers(session, found, known, [miss.words for miss in misses])
 
-    taken = {*refused, *(rule.pattern for rule in rules)}
+    taken = {*refused, *(rule.pattern for rule in rules_of(engine))}
     drafts: dict[str, Draft] = {}
-    with progress("Drafting" if workers.show_progress else ""):
-        for draft in _propose(known, list(misses), precision):
-            if draft.pattern not in taken:
-                drafts.setdefault(draft.pattern, draft)
+    for draft in _propose(known, list(misses), guesses, precision):
+        if draft.pattern not in taken:
+            drafts.setdefault(draft.pattern, draft)
 
     guards = session.new_spool(LogEntry(text) for text in _at_risk(known, drafts))
     proved, trial, withdrawn = prove(session, list(drafts.values()), guards)
-    left = group_unanswered(rank_unanswered(trial.unanswered), rules)
-    to_write = (group for group in left if group.inputs[0].words and not group.nearest)
+    to_write = rules_to_write(rank_unanswered(trial.unanswered), engine)
     totals = trial.totals
-    return Drafted(
-        proved, totals["gain"], withdrawn, totals["size"], list(islice(to_write, _RULES_TO_WRITE))
-    )
+    return Drafted(proved, totals["gain"], withdrawn, totals["size"], to_write, totals["shifted"])
 
 
-def _propose(known: list[Known], misses: list[Miss], precision: float) -> Iterator[Draft]:
-    numbers: dict[tuple[int, str], int] = {}
+def _propose(
+    known: list[Known], misses: list[Miss], guesses: list[Guess], precision: float
+) -> Iterator[Draft]:
+    numbers: dict[Hashable, int] = {}
     answers = [numbers.setdefault(item.answer, len(numbers)) for item in known]
-    targets: dict[int, Known] = {}
-    for item in sorted(known, key=lambda item: item.roundabout):
-        if item.is_target:
-            targets.setdefault(numbers[item.answer], item)
-    if not (targets and misses):
-        return
-
-    grounding = Grounding((n, k.words, k.spelled) for k, n in zip(known, answers, strict=True))
-    sentences = [item.words for item in known]
-    guesses = guess_answers(sentences, answers, [miss.words for miss in misses], grounding)
+    targets = {numbers[to.answer]: to for to, *_ in guesses if to and to.is_target}
     examples = [
-        Example(miss.words, answer, sureness, unanswered=True)
-        for miss, answer, sureness in zip(misses, guesses.answers, guesses.sureness, strict=True)
+        Example(miss.words, numbers[to.answer] if to else -1, _sureness(confidence), True)
+        for miss, (to, confidence, _) in zip(misses, guesses, strict=True)
     ]
     examples += (Example(k.words, n, 1, False) for k, n in zip(known, answers, strict=True))
 
@@ -81,30 +67,36 @@ def _propose(known: list[Known], misses: list[Miss], precision: float) -> Iterat
             if number in left and (pattern := _with_opening(keywords.tokens, left[number])):
                 del left[number]
                 yield _draft(pattern, targets[keywords.answer], keywords.confidence)
-    near_misses = NearMisses((item for item in known if ANY_WORDS not in item.text), precision)
-    gists = {(_gist(k.words), n): k for k, n in zip(known, answers, strict=True) if k.is_target}
+    sentences: defaultdict[int, list[Known]] = defaultdict(list)
+    for item, answer in zip(known, answers, strict=True):
+        if item.is_target and ANY_WORDS not in item.text:
+            sentences[answer].append(item)
     for number, miss in left.items():
-        guess, gist = examples[number], _gist(miss.words)
-        if found := near_misses.find(miss.words):
-            yield _draft(miss.words, *found)
-        elif len(gist) > 1 and guess.sureness * _REWORDED >= precision:
-            same = gists.get((gist, guess.answer))
-            if same and ANY_WORDS not in same.text and not _swaps_person(miss.words, same.words):
-                yield _draft(miss.words, same, guess.sureness * _REWORDED)
+        guess = examples[number]
+        if (confidence := guess.sureness * _REWORDED) >= precision:
+            alike = (
+                item for item in sentences[guess.answer] if _is_reworded(miss.words, item.words)
+            )
+            yield from (_draft(miss.words, item, confidence) for item in islice(alike, 1))
 
 
-def _swaps_person(one: Words, other: Words) -> bool:
+def _sureness(confidence: float) -> float:
+    return min(max((confidence - _DOUBTFUL) / (_CLEAR - _DOUBTFUL), 0), 1)
+
+
+def _is_reworded(one: Words, other: Words) -> bool:
+    """They differ only in small words and slips of the finger, and speak of the same person."""
     persons = [{_PERSONS[word] for word in words if word in _PERSONS} for words in (one, other)]
-    return all(persons) and persons[0] != persons[1]
-
-
-def _gist(words: Words) -> Words:
-    return tuple(singular(word) for word in words if word not in SMALL_WORDS)
+    ours, theirs = ([singular(w) for w in words if w not in SMALL_WORDS] for words in (one, other))
+    return (
+        len(ours) == len(theirs) > 1
+        and not (all(persons) and persons[0] != persons[1])
+        and all(OSA.distance(a, b) <= (len(a) >= _SLIP) for a, b in zip(ours, theirs, strict=True))
+    )
 
 
 def _draft(pattern: Sequence[str], target: Known, confidence: float) -> Draft:
-    reply = target.answer[1]
-    return Draft(" ".join(pattern), target.text, target.rule, reply, round(confidence, 2))
+    return Draft(" ".join(pattern), target.text, target.rule, target.reply, round(confidence, 2))
 
 
 def _with_opening(tokens: Words, miss: Miss) -> list[str]:

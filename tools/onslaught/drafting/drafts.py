@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 import msgspec
 
+from ....interpreter.engine import Engine
 from ..authoring import CLOSING, OPENING, category, comment, reduction
-from ..groups import Group
+from ..groups import Group, Unanswered, group_unanswered
 from ..rules import RuleName
 
 _LONGEST_SHOWN = 120
+_RULES_TO_WRITE = 50
 
 
 class Draft(msgspec.Struct):
@@ -21,6 +23,8 @@ class Draft(msgspec.Struct):
     # Inputs of the log that it newly answers.
     gain: int = 0
     samples: list[str] = []
+    # How many clients chose this answer by a button.
+    confirmed: int = 0
 
 
 class Drafted(msgspec.Struct):
@@ -32,6 +36,15 @@ class Drafted(msgspec.Struct):
     # Replies that changed only because they state the bot's size.
     size_replies: int
     to_write: list[Group]
+    # Answers by meaning that changed because the rules add examples.
+    shifted: int = 0
+    # Each rule is one whole wording, for a sheet. They need no proof by replay.
+    are_wordings: bool = False
+
+
+def rules_to_write(unanswered: list[Unanswered], engine: Engine) -> list[Group]:
+    groups, _ = group_unanswered(unanswered, engine)
+    return [g for g in groups if g.inputs[0].words and not g.nearest][:_RULES_TO_WRITE]
 
 
 def bare_aiml(drafts: Iterable[Draft]) -> str:

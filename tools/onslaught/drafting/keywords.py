@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from .labelling import Words
+from .guesses import stems
+from .probes import Words
 
 GAP = "^"
 
@@ -27,6 +28,7 @@ Order = tuple[int, ...]
 @dataclass
 class Example:
     words: Words
+    # Negative if none is near.
     answer: int
     sureness: float
     unanswered: bool
@@ -88,7 +90,11 @@ class _Evidence:
 
     def candidates(self, precision: float) -> Iterator[Keywords]:
         for answer, members in self._by_answer.items():
-            if len(members) < _LEAST_SUPPORT or not any(item.unanswered for item in members):
+            if (
+                answer < 0
+                or len(members) < _LEAST_SUPPORT
+                or not any(item.unanswered for item in members)
+            ):
                 continue
             uses = Counter(word for item in members for word in set(item.words))
             support: Counter[Words] = Counter()
@@ -99,7 +105,7 @@ class _Evidence:
                 if item.unanswered:
                     wanted |= shapes
             for tokens in wanted:
-                if support[tokens] >= _LEAST_SUPPORT:
+                if support[tokens] >= _LEAST_SUPPORT and stems(tokens) - {GAP}:
                     found = self._weigh(tokens, answer, support[tokens], uses)
                     if found and found.confidence >= precision:
                         yield found

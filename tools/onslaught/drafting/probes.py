@@ -1,9 +1,10 @@
 """Learning, by asking the bot, which sentences reach which answer and which reach none."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 from itertools import takewhile
+from typing import NamedTuple
 
 import msgspec
 
@@ -16,14 +17,16 @@ from ....interpreter.reply import TraceStep
 from ....interpreter.request import TurnRequest
 from ....knowledge.clients.records import ClientRecord
 from ....knowledge.errors import InputTooLong
+from ..findings import Findings
 from ..player import UNTIMED
-from ..replay import Replay, ReplayedTurn
-from ..rules import RuleName, literal_words, rules_of
-from ..workers import Workers
-from .labelling import Words
+from ..replay import Replay
+from ..rules import RuleName, entry_of, rules_of
+from ..session import Session
+
+Words = tuple[str, ...]
 
 # Of each kind of input, the commonest are studied.
-MOST_STUDIED = 30_000
+_MOST_STUDIED = 30_000
 _BATCH = 1_000
 # A reply this long is the same answer whichever rule gives it. "Yes." is not.
 _TELLING_REPLY = 4
@@ -34,10 +37,9 @@ class Known(msgspec.Struct, array_like=True):
 
     text: str
     words: Words
-    # Those of them that the rules spell out.
-    spelled: Words
     # Equal for sentences that get the same answer.
-    answer: tuple[int, str]
+    answer: Hashable
+    reply: str
     # Whether other inputs could be sent to this text: its answer is real, and repeats none of it.
     is_target: bool
     # The least is the plainest way to ask for the answer.
@@ -53,39 +55,45 @@ class Miss(msgspec.Struct, array_like=True, frozen=True):
     opening: int
 
 
-class Answered:
-    """Observes which inputs the bot answers."""
-
-    def __init__(self) -> None:
-        self.texts: Counter[str] = Counter()
-
-    def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
-        if turn.outcome and not turn.outcome.reply.fallback:
-            self.texts[turn.entry.text] += len(turn.positions)
-
-    def merge(self, other: "Answered") -> None:
-        self.texts.update(other.texts)
+class Studied(NamedTuple):
+    known: list[Known]
+    # Each with the inputs behind it.
+    misses: dict[Miss, list[str]]
+    # The keys of the inputs that a rule took somewhere in the log.
+    taken: set[str]
 
 
-def study(
-    replay: Replay, inputs: list[str], workers: Workers
-) -> tuple[list[Known], dict[Miss, list[str]]]:
-    """Ask the bot its own patterns and these inputs. Each miss comes with the inputs behind it."""
+def study(session: Session, found: Findings) -> Studied:
+    """Ask the bot's rules, without meaning, their own patterns and the log's commonest inputs."""
+    replay = session.replay()
+    missed = Counter({item.text: item.count for item in found.unanswered})
+    for answer in found.by_meaning:
+        missed[answer.text] += answer.count
+    counts = Counter(entry.text for entry in session.spool if replay.wants(entry))
+    keys = {text: replay.engine.normalizer.whole(text).key for text in counts}
+    balance: Counter[str] = Counter()
+    for text, key in keys.items():
+        balance[key] += counts[text] - missed[text]
+    taken = Counter({text: count for text, count in counts.items() if balance[keys[text]] > 0})
+    inputs = dict.fromkeys(_commonest(taken) + _commonest(missed))
     own = dict.fromkeys([*_own_sentences(replay.engine)], True)
     texts = [*own.items(), *((text, False) for text in inputs if text not in own)]
     batches = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
     tasks = [(batch, len(batch)) for batch in batches]
     known: dict[Words, Known] = {}
     misses: dict[Miss, list[str]] = {}
-    logged = set(inputs)
-    for results in workers.map("Studying the bot", partial(_ask, replay), tasks):
+    for results in session.workers.map("Studying the bot", partial(_ask, replay), tasks):
         for text, result in results:
             if isinstance(result, Known):
                 known.setdefault(result.words, result)
-            elif text in logged:
+            elif text in missed:
                 misses.setdefault(result, []).append(text)
     known.pop((), None)
-    return list(known.values()), misses
+    return Studied(list(known.values()), misses, set(+balance))
+
+
+def _commonest(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=lambda text: (-counts[text], text))[:_MOST_STUDIED]
 
 
 def _own_sentences(engine: Engine) -> Iterator[str]:
@@ -102,7 +110,8 @@ def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known
         try:
             # One client for all, so that the same answer draws the same luck.
             outcome = engine.run(
-                ClientRecord(), TurnRequest(text, "probe", now=UNTIMED, trace=True)
+                ClientRecord(),
+                TurnRequest(text, "probe", now=UNTIMED, trace=True, by_meaning=False),
             )
         except InputTooLong:
             continue
@@ -113,22 +122,20 @@ def _ask(replay: Replay, texts: list[tuple[str, bool]]) -> list[tuple[str, Known
         # A whole pattern that falls back still shows that its words have no other answer.
         is_whole = is_own and ANY_WORDS not in text
         is_taken = outcome.rules and (is_whole or not outcome.reply.fallback)
-        if is_taken and len(outcome.sentences) == 1:
+        if is_taken and (len(outcome.sentences) == 1 or is_whole):
             results.append((text, _known(text, is_own, outcome)))
     return results
 
 
 def _known(text: str, is_own: bool, outcome: Outcome) -> Known:
     reply, rules = outcome.reply, outcome.rules
-    spoken = outcome.sentences[0].words
+    spoken = [word for sentence in outcome.sentences for word in sentence.words]
     words = tuple(word for word in spoken if word != ANY_WORDS)
     is_whole = is_own and len(words) == len(spoken)
     is_target = bool(reply.text) and not reply.fallback and (is_whole or not _echoes(outcome))
-    answer = 0 if len(reply.text.split()) >= _TELLING_REPLY else rules[-1].id, reply.text
+    answer = 0 if len(reply.text.split()) >= _TELLING_REPLY else entry_of(rules[-1]), reply.text
     roundabout = len(words) < len(spoken), not is_own, len(rules), len(words)
-    in_rules = words if is_own else {word for rule in rules for word in literal_words(rule)}
-    spelled = tuple(word for word in words if word in in_rules)
-    return Known(text, words, spelled, answer, is_target, roundabout, RuleName.of(rules[0]))
+    return Known(text, words, answer, reply.text, is_target, roundabout, RuleName.of(rules[0]))
 
 
 def _echoes(outcome: Outcome) -> bool:

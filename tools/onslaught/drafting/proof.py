@@ -47,8 +47,8 @@ class Trial:
                 self.totals["gain"] += count
                 self.gains.update({(pattern, entry.text): count for pattern in fired})
         elif reply_changed(turn) or not is_answered(new):
-            if not fired and _states_size(new):
-                self.totals["size"] += count
+            if not fired and (old.reply.confidence is not None or _states_size(new)):
+                self.totals["size" if old.reply.confidence is None else "shifted"] += count
                 self._suspects.setdefault(entry.client, set())
             elif fired or (entry.client and entry.client in self._suspects):
                 self.harmful.update(fired or self._suspects[entry.client])

@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from ...options.common import printable
 from ..findings import Findings
 from . import charts
 from .tables import tables
@@ -21,6 +22,7 @@ def render_report(found: Findings) -> str:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format}

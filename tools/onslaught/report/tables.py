@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ..export import printable_lines
 from ..findings import Findings
 from ..groups import Group
 
@@ -11,14 +12,14 @@ _EXAMPLES = 5
 Table = dict[str, Any]
 
 
-def _table(title: str, columns: str, rows: Iterable[Sequence[str | int]]) -> Table:
+def _table(title: str, columns: str, rows: Iterable[Sequence[str | float]]) -> Table:
     """A `#` marks a column of numbers, and a backquote one of code."""
     kinds = {"#": "number", "`": "code"}
     return {
         "id": title.lower().replace(" ", "-"),
         "title": title,
         "columns": [(name.lstrip("#`"), kinds.get(name[0], "text")) for name in columns.split(",")],
-        "rows": list(rows),
+        "rows": [[printable_lines(c) if isinstance(c, str) else c for c in row] for row in rows],
     }
 
 
@@ -49,6 +50,11 @@ def _all_tables(found: Findings) -> Iterator[Table]:
         ),
     )
     yield _groups("Unanswered groups", found.groups)
+    yield _table(
+        "Answered by meaning",
+        "#Confidence,#Times,Input,Reply,`Rule",
+        ((round(a.confidence, 2), a.count, a.text, a.reply, str(a.rule)) for a in found.by_meaning),
+    )
     if drafted := found.drafted:
         yield _table(
             "Drafted rules",

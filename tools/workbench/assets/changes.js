@@ -1,5 +1,6 @@
 import { button, byId, call, counted, make, on, ruleLine, showList, tell } from "./common.js";
 
+const KINDS = { answer: "answers ", reduce: "is treated as ", none: "has no answer here" };
 const form = byId("editor-form");
 let editing;
 
@@ -27,10 +28,10 @@ export function showPending(rules) {
   byId("unsaved").hidden = !rules.length;
   showList("pending-list", rules, (rule) => [
     make("p", "", make("code", "", rule.pattern)),
-    make("p", "", make("span", "faint", rule.kind === "answer" ? "answers " : "is treated as "), rule.text),
+    make("p", "", make("span", "faint", KINDS[rule.kind]), rule.kind !== "none" && rule.text),
     make(
       "div", "actions",
-      button("Edit", () => edit(rule, { replacing: rule.pattern })),
+      rule.kind !== "none" && button("Edit", () => edit(rule, { replacing: rule.pattern })),
       button("Remove", async () => showPending(await call("remove", { pattern: rule.pattern }))),
     ),
   ], "No unsaved rules.");

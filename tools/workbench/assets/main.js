@@ -12,6 +12,7 @@ function showOverview(latest) {
   byId("summary").textContent = `${counted(overview.inputs, "input")}, ${overview.fallbacks.toLocaleString("en")} unanswered (${rate}%)`;
   byId("save").disabled = Boolean(overview.obstacle);
   byId("destination").textContent = overview.obstacle || `Saves to ${overview.file}`;
+  document.querySelector("[data-view=meaning]").hidden = !overview.by_meaning;
   showGroups();
   showPending(overview.pending);
 }
@@ -22,16 +23,35 @@ function showGroups() {
   showList("group-list", groups, drawGroup, overview.inputs ? "Nothing unanswered." : "The log is empty. Name one when you start the workbench.");
 }
 
+function filing(text, pattern, choices, afterwards) {
+  const file = (kind, target) => add([{ pattern, kind, text: target, samples: [text] }]).then(afterwards);
+  const row = (choice) => make(
+    "p", "", button("File under", () => file("reduce", choice.wording), "link"), " ", ruleLine(choice.rule), make("span", "faint", ` ${choice.reply}`),
+  );
+  return [...choices.map(row), make("p", "", button("File under none", () => file("none", text), "link"))];
+}
+
 function drawGroup(group) {
   const [first, ...others] = group.inputs;
   const rule = { pattern: first.normalized.split(". ").at(-1), kind: "answer", text: "", samples: [first.text] };
-  const sendTo = (near) => edit({ ...rule, kind: "reduce", text: near.pattern.replace(/(^| )[*_^#](?= |$)|\$/g, "").trim() });
+  const afterwards = () => {
+    overview.groups = overview.groups.filter((other) => other !== group);
+    showGroups();
+  };
   return [
     make("p", "lead", make("span", "badge", String(group.count)), make("strong", "", first.text)),
     others.length > 0 && make("p", "faint", [...others.map((input) => input.text), group.more && `and ${group.more} more`].filter(Boolean).join(" · ")),
-    ...group.nearest.map((near) => make("p", "", button("Send to", () => sendTo(near), "link"), " ", ruleLine(near))),
+    ...filing(first.text, rule.pattern, group.choices, afterwards),
     make("div", "actions", button("Write an answer", () => edit(rule)), button("Try", () => say(first.text))),
   ];
+}
+
+function showMeaning(items) {
+  showList("meaning-list", items, (item) => [
+    make("p", "lead", make("span", "badge", item.answer.confidence.toFixed(2)), make("strong", "", item.answer.text)),
+    make("p", "", item.answer.reply),
+    ...filing(item.answer.text, item.pattern, item.choices, () => showMeaning(items.filter((other) => other !== item))),
+  ], "Nothing is left.");
 }
 
 const asRule = (draft) => ({ pattern: draft.pattern, kind: "reduce", text: draft.target, samples: draft.samples });
@@ -83,6 +103,7 @@ for (const view of views) {
       other.ariaPressed = String(other === view);
       byId(other.dataset.view).hidden = other !== view;
     }
+    if (view.dataset.view === "meaning") showMeaning(await call("by_meaning"));
     if (view.dataset.view === "changes") await showDiff();
     if (view.dataset.view === "conversations" && !byId("conversation-list").firstChild) await showConversations();
   }));
