@@ -14,7 +14,7 @@ from ..admin.keys import whole_key
 from ..admin.options import Moment, Name, bot_option, client_option, with_admin
 from ..admin.text import local_time, print_field, print_heading
 from ..admin.transcript import warn_of_damage
-from ..onslaught.export import inert as inert
+from ..onslaught.export import inert
 from ..options.common import json_option, print_json
 
 
