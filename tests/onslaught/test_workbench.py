@@ -1,8 +1,4 @@
-import http.client
-import json
 import shutil
-import subprocess
-from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,9 +8,9 @@ from dinah.interpreter import Bot
 from support.bots import aiml, write_bot
 from support.browser import browser, page  # noqa: F401
 from support.onslaught import MUSEUM, POOL, POOL_FILES, QUESTIONS, write_log
-from support.programs import DINAH, run_dinah
+from support.programs import run_dinah
+from support.workbench import OWN_FILE, post, press, say, workbench
 
-OWN_FILE = "zz-workbench.aiml"
 RULE = {"pattern": "WIFI", "kind": "answer", "text": "None here."}
 # Format 1, which every later release must add to.
 EARLIER_FILE = """\
@@ -24,17 +20,6 @@ EARLIER_FILE = """\
 <!-- rejected draft: ^ TICKET ^ -->
 </aiml>
 """
-
-
-@contextmanager
-def workbench(bot, log=QUESTIONS):
-    command = [*DINAH, "workbench", bot, log]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stdout.readline().split()[-1]
-        finally:
-            process.terminate()
-            assert process.wait(60) == 0
 
 
 @pytest.fixture
@@ -47,24 +32,6 @@ def tab(page, bot):  # noqa: F811
     with workbench(bot) as address:
         page.goto(address)
         yield page
-
-
-def post(address, action, headers=None, **fields):
-    parts = urlsplit(address)
-    with closing(http.client.HTTPConnection(parts.netloc, timeout=60)) as connection:
-        headers = {"Authorization": f"Bearer {parts.fragment}"} | (headers or {})
-        connection.request("POST", f"/api/{action}", json.dumps(fields), headers)
-        response = connection.getresponse()
-        return response.status, json.load(response)
-
-
-def press(where, name):
-    where.get_by_role("button", name=name, exact=True).click()
-
-
-def say(tab, text):
-    tab.get_by_label("Message").fill(text)
-    press(tab, "Send")
 
 
 def test_from_an_unanswered_input_to_a_saved_rule(tab, bot):
@@ -101,13 +68,14 @@ def test_drafts_are_accepted_edited_and_rejected(tab, bot):
             tab.get_by_label("Pattern").fill("^ HUNGRY ^")
             press(tab, "Add rule")
         expect(drafts.filter(has_text=pattern)).to_have_count(0)
-    press(tab, "Changes 2")
+    press(tab, "Changes 3")
     expect(tab.locator("#diff")).to_contain_text("“can we eat there” misses its rule.")
     press(tab, "Save")
     expect(tab.locator("#status")).to_contain_text("Saved")
     saved = Bot.load(bot)
     fallbacks = [saved.respond(text).fallback for text in ("my dog", "so hungry", "a tour", "eat")]
     assert fallbacks == [False, False, True, True]
+    assert run_dinah("verify", bot).returncode == 0
 
 
 def test_one_click_files_an_input_under_an_entry_or_under_none(page, tmp_path):  # noqa: F811
@@ -115,7 +83,7 @@ def test_one_click_files_an_input_under_an_entry_or_under_none(page, tmp_path): 
     puppy, lockers = "can I bring my puppy", "are there lockers at the station"
     with workbench(bot, write_log(tmp_path, [puppy, lockers])) as address:
         page.goto(address)
-        press(page.locator("#group-list p", has_text="guide dogs"), "File under")
+        press(page.locator(".choice", has_text="guide dogs"), "File under")
         expect(page.locator("#group-list")).not_to_contain_text(puppy)
         press(page, "By meaning")
         press(page.locator("#meaning-list li", has_text=lockers), "File under none")
@@ -144,9 +112,9 @@ def test_a_conversation_is_found_and_downloaded_as_a_test(tab, bot):
     press(tab, "Conversations")
     tab.get_by_label("Search conversations").fill("umbrella")
     press(tab, "Search")
-    expect(tab.locator("summary")).to_have_count(1)
-    tab.locator("summary").click()
-    expect(tab.locator("details")).to_contain_text("I lost my umbrella")
+    expect(tab.locator("#conversations summary")).to_have_count(1)
+    tab.locator("#conversations summary").click()
+    expect(tab.locator("#conversations details")).to_contain_text("I lost my umbrella")
     with tab.expect_download() as download:
         press(tab, "Download as a test")
     assert run_dinah("verify", bot, download.value.path()).stdout.startswith("1 passed")
@@ -165,7 +133,7 @@ def test_guards_and_bad_requests(bot):
             "cannot be used"
             in post(address, "add", rules=[RULE | {"pattern": "a " * 300}])[1]["error"]
         )
-        assert post(address, "overview")[1]["result"]["pending"] == []
+        assert post(address, "changes")[1]["result"]["pending"] == []
     assert not (bot / OWN_FILE).exists()
 
 

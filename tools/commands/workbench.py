@@ -46,6 +46,6 @@ def command(
         warn(*session.warnings)
         bench = Bench(session)
         serve(bench, listener, announce)
-        if bench.unsaved:
-            warn(f"unsaved rules: {bench.unsaved}. The file with them in it follows")
-            click.echo(bench.download())
+        if count := len(bench.edits.pending):
+            warn(f"unsaved changes: {count}. The file with them in it follows")
+            click.echo(bench.edits.download())

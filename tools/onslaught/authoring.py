@@ -32,9 +32,12 @@ def reduction(target: str) -> str:
     return f"<srai>{xml_text(target)}</srai>"
 
 
-def category(pattern: str, template: str, samples: Iterable[str] = ()) -> str:
+def category(
+    pattern: str, template: str, samples: Iterable[str] = (), that: str = "*", topic: str = "*"
+) -> str:
     """`template` is AIML already. `dinah verify` checks the samples."""
+    parts = [("pattern", pattern), *(p for p in (("that", that), ("topic", topic)) if p[1] != "*")]
+    matched = "".join(f"  <{tag}>{xml_text(text)}</{tag}>\n" for tag, text in parts)
     return "".join(comment(f"#! {sample}") for sample in samples) + (
-        f"<category>\n  <pattern>{xml_text(pattern)}</pattern>\n"
-        f"  <template>{template}</template>\n</category>\n"
+        f"<category>\n{matched}  <template>{template}</template>\n</category>\n"
     )

@@ -27,6 +27,7 @@ class Session:
         self.warnings: list[str] = []
         self._seed = seed
         self._only_bot = ""
+        self._logs: tuple[Logs, str] | None = None
         self._folder = tempfile.TemporaryDirectory(prefix="dinah-", ignore_cleanup_errors=True)
         self.spool = self.new_spool(())
 
@@ -39,6 +40,7 @@ class Session:
 
     def read(self, logs: Logs, logged_as: str = "") -> None:
         """Of a dialog log that several bots share, keep the turns with this bot."""
+        self._logs = logs, logged_as
         name = logged_as or self.replay().engine.name
         with progress("Reading" if self.workers.show_progress else "") as advance:
             self.spool.add(logs, advance)
@@ -59,6 +61,22 @@ class Session:
                 f"the log has no turns with a bot named {name!r}; "
                 f"it has {', '.join(sorted(bots)) or 'no names of bots'}"
             )
+
+    def read_again(self) -> None:
+        """The spool is replaced only if the logs have changed. A pipe cannot be read again."""
+        if not (
+            self._logs and all(Path(n).is_file() or Path(n).is_dir() for n in self._logs[0].names)
+        ):
+            return
+        kept, self.spool, self.warnings = self.spool, self.new_spool(()), []
+        unwanted = self.spool
+        try:
+            self.read(*self._logs)
+            if self.spool.checksum != kept.checksum:
+                kept, unwanted = self.spool, kept
+        finally:
+            self.spool = kept
+            unwanted.remove()
 
     def new_spool(self, entries: Iterable[LogEntry]) -> Spool:
         spool = Spool(Path(tempfile.mkdtemp(dir=self._folder.name)))

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import shutil
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -32,6 +33,7 @@ class Spool:
         self._folder = folder
         self.sizes = [0] * SHARDS
         self.count = 0
+        self.checksum = 0
         self.bots: Counter[str] = Counter()
         self.timed = 0
         self.earliest = math.inf
@@ -48,9 +50,11 @@ class Spool:
             for number, part in enumerate(parts):
                 if part:
                     self.sizes[number] += len(part)
+                    encoded = msgspec.msgpack.encode(part)
+                    self.checksum = zlib.crc32(encoded, self.checksum)
                     with self._path(number).open("ab") as file:
                         # pickle only frames the bytes; msgspec is far quicker with structs.
-                        pickle.dump(msgspec.msgpack.encode(part), file)
+                        pickle.dump(encoded, file)
             self.count += len(batch)
             self.bots.update([entry.bot for entry in batch])
             if times := [entry.time for entry in batch if entry.time is not None]:
@@ -71,6 +75,9 @@ class Spool:
         number = fingerprint(client) % SHARDS
         entries = read_shard(self._path(number)) if self.sizes[number] else ()
         return [entry for _, entry in entries if entry.client == client]
+
+    def remove(self) -> None:
+        shutil.rmtree(self._folder)
 
     def _path(self, number: int) -> Path:
         return self._folder / str(number)

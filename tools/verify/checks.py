@@ -19,6 +19,8 @@ from .script import ConversationTest, ExpectedTurn, one_line
 from .shadows import has_fired, named, shadow_of, why_not
 
 CLIENT = "test"
+# The workbench's file. Of duplicate rules the last wins, and files load in order of name.
+CORRECTIONS = "zz-workbench.aiml"
 _SUSPECTS = 50
 
 
@@ -54,12 +56,28 @@ def check_conversation(engine: Engine, test: ConversationTest) -> CheckFailure |
 
 
 def check_samples(engine: Engine) -> Iterator[CheckFailure | None]:
+    """A sample is not checked once the workbench has corrected its rule, or that very input."""
     places = {(rule.file, rule.line): rule for rule in reversed(rules_of(engine))}
+    own = (problem for problem in engine.problems() if problem.file == CORRECTIONS)
+    replaced = {problem.message.partition(" replaces the rule at ")[2] for problem in own}
     for sample in engine.brain.samples():
-        yield _check_sample(engine, sample, places.get((sample.file, sample.line)))
+        failure = check_sample(engine, sample, places.get((sample.file, sample.line)))
+        is_excused = (
+            failure
+            and sample.file != CORRECTIONS
+            and (f"{sample.file}:{sample.line}" in replaced or _is_corrected(engine, failure))
+        )
+        if not is_excused:
+            yield failure
 
 
-def _check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> CheckFailure | None:
+def _is_corrected(engine: Engine, failure: CheckFailure) -> bool:
+    if not ((winner := failure.shadowed_by) and winner.file == CORRECTIONS):
+        return False
+    return winner.pattern.replace("$", "") == engine.normalizer.whole(failure.input).key
+
+
+def check_sample(engine: Engine, sample: Sample, rule: Rule | None) -> CheckFailure | None:
     failure = CheckFailure(
         sample.file, sample.line, "sample input", sample.text, "its rule did not fire"
     )

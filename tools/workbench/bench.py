@@ -1,148 +1,134 @@
-"""What the workbench can do. The page calls each method of `Bench` by name, one at a time."""
+"""What the workbench can do. The page calls each action by name, one at a time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
-from functools import partial
-from itertools import islice
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
-from ...interpreter.engine import Engine
+import msgspec
+
 from ...interpreter.outcome import Outcome
-from ...interpreter.request import TurnRequest
-from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError
-from ...knowledge.sources.files import locate
+from ...logs.formats import LogEntry
+from ..admin.text import holds
 from ..onslaught.findings import Findings, investigate
-from ..onslaught.groups import NearRules
+from ..onslaught.groups import NearRules, Unanswered
 from ..onslaught.player import ReplayedBot
-from ..onslaught.replay import Replay
 from ..onslaught.rules import RuleName, out_of_scope, rules_of
 from ..onslaught.session import Session
-from ..verify.checks import check_samples
 from ..verify.recording import record_test
 from ..verify.shadows import why_not
 from .conversations import Conversations
+from .edits import Document, Edits
 from .filing import Choices
-from .rulefile import NAME, NewRule, RuleFile
+from .turns import Part, parts_of, shown
 
-ACTIONS = (
-    "overview by_meaning say forget find_rules why conversations conversation drafts "
-    "add remove reject diff save download"
-).split()
+Item = TypeVar("Item")
 
 _CLIENT = "botmaster"
-_LISTED = 200
+_PAGE = 50
 _EXAMPLES = 8
 
-Document = dict[str, Any]
+
+class Said(msgspec.Struct):
+    """A turn of the chat. Each tab keeps its own."""
+
+    text: str
+    time: float
+
+
+class _Replayed:
+    """What the saved bot makes of the log. Each part is worked out when it is first needed."""
+
+    def __init__(self, session: Session) -> None:
+        self.replay, self.spool, self._workers = session.replay(), session.spool, session.workers
+
+    @cached_property
+    def found(self) -> Findings:
+        return investigate(self.replay, self.spool, self._workers)
+
+    @cached_property
+    def conversations(self) -> Conversations:
+        return self.replay.run(self.spool, Conversations, self._workers)
+
+    @cached_property
+    def _filing(self) -> tuple[Choices, NearRules]:
+        engine, found = self.replay.engine, self.found
+        sentences = [item.words for item in found.unanswered]
+        sentences += (engine.normalizer.words(answer.text) for answer in found.by_meaning)
+        return Choices(engine), NearRules(engine, sentences)
+
+    def filing(self, text: str, *first: RuleName) -> Document:
+        """The sentence of this input that needs an answer, and the answers that it could get."""
+        outcome = ReplayedBot(self.replay.engine).play(LogEntry(text), trace=True)
+        parts = parts_of(outcome) if outcome else []
+        if not (outcome and parts):
+            return {"part": None, "choices": []}
+        guessed = {step.input for step in outcome.reply.trace if "confidence" in step.details}
+        part: Part = min(parts, key=lambda part: (not part.fallback, part.pattern not in guessed))
+        (choices, near), words = self._filing, self.replay.engine.normalizer.words(part.text)
+        return {"part": part, "choices": choices.among([*first, *near.to(words)], words)}
 
 
 class Bench:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._file = RuleFile(locate(session.bot))
-        self._file.rejected()  # Fails now, not after an hour's work, if the file is not ours.
-        self._pending: dict[str, NewRule] = {}
-        self._rejected: set[str] = set()
-        self._record = ClientRecord()
-        # The chat's latest input, with the client's record before it, and its time.
-        self._latest: tuple[str, ClientRecord, float] | None = None
-        self._found: tuple[Replay, Findings] | None = None
+        self.edits = Edits(session)
+        self._replayed = _Replayed(session)
 
-    @property
-    def unsaved(self) -> int:
-        return len(self._pending)
+    def actions(self) -> list[Callable[..., object]]:
+        edits = self.edits
+        return [
+            *(self.overview, self.unanswered, self.by_meaning, self.drafts),
+            *(self.say, self.find_rules, self.why),
+            *(self.conversations, self.conversation, self.as_test),
+            *(
+                edits.changes,
+                edits.add,
+                edits.remove,
+                edits.undo,
+                edits.diff,
+                edits.save,
+                edits.download,
+            ),
+        ]
 
     def overview(self) -> Document:
-        found = self._findings()
-        engine = self._session.replay().engine
-        choices, filed = Choices(engine), out_of_scope(engine)
-        groups = [
-            {
-                "count": group.count,
-                "inputs": group.inputs[:_EXAMPLES],
-                "more": max(0, len(group.inputs) - _EXAMPLES),
-                "choices": choices.among(group.nearest),
+        """It reads the log again, for any new turns."""
+        self._session.read_again()
+        found = self._latest().found
+        totals = {"inputs": found.inputs, "fallbacks": found.fallbacks}
+        return totals | {"bot": found.bot, "by_meaning": len(found.by_meaning)}
+
+    def unanswered(self, search: str = "", count: int = _PAGE) -> Document:
+        latest, filed = self._latest(), self._filed()
+        groups = [group.inputs for group in latest.found.groups]
+        grouped = {item.text for inputs in groups for item in inputs}
+        groups += ([item] for item in latest.found.unanswered if item.text not in grouped)
+
+        def is_wanted(item: Unanswered) -> bool:
+            return holds(search, item.text) and filed.isdisjoint(item.normalized.split(". "))
+
+        def draw(inputs: list[Unanswered]) -> Document:
+            return latest.filing(inputs[0].text) | {
+                "count": sum(item.count for item in inputs),
+                "inputs": [item.text for item in inputs[:_EXAMPLES]],
+                "more": len(inputs[_EXAMPLES:]),
             }
-            for group in found.groups
-            if " ".join(group.inputs[0].words) not in filed
+
+        left = ([item for item in inputs if is_wanted(item)] for inputs in groups)
+        return _page([inputs for inputs in left if inputs], count, draw)
+
+    def by_meaning(self, count: int = _PAGE) -> Document:
+        latest, filed = self._latest(), self._filed()
+        sentences = latest.replay.engine.normalizer.sentences
+        answers = [
+            answer
+            for answer in latest.found.by_meaning
+            if filed.isdisjoint(sentence.normalized for sentence in sentences(answer.text))
         ]
-        return {
-            "bot": found.bot,
-            "inputs": found.inputs,
-            "fallbacks": found.fallbacks,
-            "groups": groups,
-            "by_meaning": len(found.by_meaning),
-            "file": NAME,
-            "obstacle": self._file.obstacle,
-            "pending": list(self._pending.values()),
-        }
-
-    def by_meaning(self) -> list[Document]:
-        """The least sure first, each with the answer that it got and then others that are near."""
-        engine = self._session.replay().engine
-        answers = self._findings().by_meaning[:_LISTED]
-        sentences = [engine.normalizer.whole(answer.text).words for answer in answers]
-        choices, near = Choices(engine), NearRules(engine, sentences)
-        return [
-            {
-                "answer": answer,
-                "pattern": " ".join(words),
-                "choices": choices.among([answer.rule, *near.to(words)]),
-            }
-            for answer, words in zip(answers, sentences, strict=True)
-        ]
-
-    def say(self, text: str) -> Document:
-        now, before = time.time(), self._record
-        outcome = self._engine().run(before, TurnRequest(text, _CLIENT, now=now, trace=True))
-        self._latest, self._record = (text, before, now), deepcopy(before)
-        if outcome.change:
-            self._record.apply(outcome.change)
-        return _shown(text, outcome) | {"memory": self._record.predicates}
-
-    def forget(self) -> None:
-        self._record, self._latest = ClientRecord(), None
-
-    def find_rules(self, search: str) -> list[RuleName]:
-        words = search.casefold().split()
-        found = [
-            rule
-            for rule in rules_of(self._engine())
-            if all(map(f"{rule.pattern} {rule.ref}".casefold().__contains__, words))
-        ]
-        found.sort(key=lambda rule: (rule.ref != search.strip(), len(rule.pattern)))
-        return [RuleName.of(rule) for rule in found[:_EXAMPLES]]
-
-    def why(self, rule: RuleName) -> str:
-        if self._latest is None:
-            raise DinahError("Say something first.")
-        engine, (text, record, now) = self._engine(), self._latest
-        asked = next((each for each in rules_of(engine) if RuleName.of(each) == rule), None)
-        if asked is None:
-            raise DinahError("The bot has changed: search for that rule again.")
-        outcome = engine.run(record, TurnRequest(text, _CLIENT, now=now, trace=True))
-        return why_not(engine, asked, record, text, outcome)
-
-    def conversations(self, search: str) -> Document:
-        session = self._session
-        seen = session.replay().run(session.spool, partial(Conversations, search), session.workers)
-        found = seen.latest_first()
-        return {"count": len(found), "conversations": found[:_LISTED]}
-
-    def conversation(self, client: str) -> Document:
-        replay = self._with_pending()
-        entries = list(filter(replay.wants, self._session.spool.conversation(client)))
-        if not entries:
-            raise DinahError("The log has no such client.")
-        player = ReplayedBot(replay.engine)
-        turns = [
-            _shown(entry.text, outcome) | {"logged": entry.reply}
-            for entry in entries
-            if (outcome := player.play(entry, trace=True))
-        ]
-        return {"turns": turns[-_LISTED:], "test": record_test(replay.engine, entries[:_LISTED])}
+        return _page(answers, count, lambda a: latest.filing(a.text, a.rule) | {"answer": a})
 
     def drafts(self, precision: float) -> Document:
         from ..onslaught.drafting.drafter import draft_rules
@@ -150,88 +136,87 @@ class Bench:
 
         if not 0 <= precision <= 1:
             raise DinahError("Precision runs from 0 to 1.")
-        refused = {*self._file.rejected(), *self._rejected, *self._pending}
-        draft = draft_wordings if self._session.replay().engine.meaning else draft_rules
-        drafted = draft(self._session, self._findings(), precision, refused)
+        latest, entries = self._latest(), [*self.edits.saved(), *self.edits.pending]
+        refused = {entry.pattern for entry in entries} - {e.pattern for e in entries if e.removed}
+        draft = draft_wordings if latest.replay.engine.meaning else draft_rules
+        drafted = draft(self._session, latest.found, precision, refused | self._filed())
         return {"rules": drafted.rules, "gain": drafted.gain}
 
-    def add(self, rules: list[NewRule], replacing: str = "") -> list[NewRule]:
-        pending = {key: rule for key, rule in self._pending.items() if key != replacing}
-        for rule in rules:
-            if not (rule.pattern.strip() and rule.text.strip()):
-                raise DinahError("A rule needs both a pattern and a text.")
-            pending[rule.pattern] = rule
-        self._check(list(pending.values()))
-        self._pending = pending
-        return list(pending.values())
+    def say(self, text: str, chat: tuple[Said, ...] = ()) -> Document:
+        """`chat` holds the earlier turns."""
+        *earlier, entry = _entries([*chat, Said(text, time.time())])
+        player = self._player_after(earlier)
+        player.engine.normalize(text)  # Raises if it is too long.
+        turn = shown(entry, player.play(entry, trace=True))
+        return turn | {"memory": player.record(entry).predicates}
 
-    def remove(self, pattern: str) -> list[NewRule]:
-        self._pending.pop(pattern, None)
-        return list(self._pending.values())
+    def find_rules(self, search: str, count: int = _PAGE) -> Document:
+        engine = self.edits.trial().engine
+        words, typed = search.casefold().split(), engine.normalizer.whole(search).key
+        found = [
+            rule
+            for rule in rules_of(engine)
+            if rule.pattern == typed
+            or all(map(f"{rule.pattern} {rule.ref}".casefold().__contains__, words))
+        ]
+        found.sort(key=lambda rule: (rule.ref != search.strip(), len(rule.pattern)))
+        return _page(found, count, RuleName.of)
 
-    def reject(self, pattern: str) -> None:
-        self._rejected.add(pattern)
+    def why(
+        self, rule: RuleName, chat: tuple[Said, ...] = (), client: str = "", turns: int = 0
+    ) -> str:
+        """Of the chat's last turn, or of the last of a logged client's first turns."""
+        if not (entries := self._logged(client)[:turns] if client else _entries(chat)):
+            raise DinahError("Say something first, or choose a reply.")
+        player, entry = self._player_after(entries[:-1]), entries[-1]
+        asked = next((each for each in rules_of(player.engine) if RuleName.of(each) == rule), None)
+        if asked is None:
+            raise DinahError("The bot has changed: search for that rule again.")
+        record = deepcopy(player.record(entry))
+        outcome: Outcome | None = player.play(entry, trace=True)
+        if outcome is None:
+            return "The input is too long to reach any rule."
+        return why_not(player.engine, asked, record, entry.text, outcome)
 
-    def diff(self) -> Document:
-        """What the unsaved rules would do to the log."""
-        session, trial = self._session, self._with_pending()
-        replay = session.replay().followed_by(trial.brain)
-        found = investigate(replay, session.spool, session.workers, most_groups=0)
-        effects = dict.fromkeys(("gained", "changed", "lost"), 0)
-        for group in found.changes:
-            for turn in group.turns:
-                effects[turn.effect] += turn.count
-            del group.turns[_EXAMPLES:]
-        # Lost and changed answers come before gained ones.
-        found.changes.sort(key=lambda group: group.turns[0].effect == "gained")
-        failures = (f for f in check_samples(trial.engine) if f and f.file == NAME)
-        return effects | {
-            "before": found.old_fallbacks,
-            "after": found.fallbacks,
-            "changes": found.changes[:_LISTED],
-            "failures": list(islice(failures, _EXAMPLES)),
-        }
+    def conversations(self, search: str = "", count: int = _PAGE) -> Document:
+        return _page(self._latest().conversations.holding(search.strip()), count, lambda each: each)
 
-    def save(self) -> Document:
-        self._file.save(self._pending.values(), self._rejected)
-        self._pending, self._rejected = {}, set()
-        return self.overview()
+    def conversation(self, client: str, count: int = _PAGE) -> Document:
+        player = self._player_after([])
+        return _page(self._logged(client), count, lambda e: shown(e, player.play(e, trace=True)))
 
-    def download(self) -> str:
-        return self._file.extended(self._pending.values(), self._rejected)
+    def as_test(self, client: str) -> str:
+        return record_test(self.edits.trial().engine, self._logged(client))
 
-    def _findings(self) -> Findings:
-        replay = self._session.replay()
-        if self._found is None or self._found[0] != replay:
-            self._found = replay, investigate(replay, self._session.spool, self._session.workers)
-        return self._found[1]
+    def _latest(self) -> _Replayed:
+        session = self._session
+        if (self._replayed.replay, self._replayed.spool) != (session.replay(), session.spool):
+            self._replayed = _Replayed(session)
+        return self._replayed
 
-    def _with_pending(self) -> Replay:
-        return self._with(list(self._pending.values()))
+    def _filed(self) -> set[str]:
+        """The sentences that have been dealt with, though the saved bot may not answer them."""
+        engine, pending = self._session.replay().engine, self.edits.pending
+        made = (e.pattern for e in pending if e.kind != "reject" and not e.removed)
+        return out_of_scope(engine) | {engine.normalizer.whole(text).key for text in made}
 
-    def _with(self, rules: Sequence[NewRule]) -> Replay:
-        return self._session.replay({NAME: self._file.extended(rules).encode()} if rules else None)
+    def _logged(self, client: str) -> list[LogEntry]:
+        session = self._session
+        if entries := list(filter(session.replay().wants, session.spool.conversation(client))):
+            return entries
+        raise DinahError("The log has no such client.")
 
-    def _engine(self) -> Engine:
-        return self._with_pending().engine
-
-    def _check(self, rules: Sequence[NewRule]) -> None:
-        """Refuse a rule that the compiler would leave out."""
-        saved_lines = self._file.extended(()).rpartition("</aiml>")[0].count("\n")
-        for problem in self._with(rules).engine.problems():
-            is_new = problem.file == NAME and problem.line > saved_lines
-            if is_new and (problem.severity == "error" or problem.kind == "never fires"):
-                raise DinahError(f"That rule cannot be used: {problem.message}.")
+    def _player_after(self, entries: list[LogEntry]) -> ReplayedBot:
+        """The bot with the unsaved changes, once it has heard these."""
+        player = ReplayedBot(self.edits.trial().engine)
+        for entry in entries:
+            player.play(entry)
+        return player
 
 
-def _shown(text: str, outcome: Outcome) -> Document:
-    reply = outcome.reply
-    return {
-        "text": text,
-        "normalized": outcome.normalized,
-        "reply": reply.text,
-        "fallback": reply.fallback,
-        "trace": reply.trace,
-        "notes": outcome.notes,
-        "steps": outcome.steps,
-    }
+def _entries(chat: Sequence[Said]) -> list[LogEntry]:
+    return [LogEntry(said.text, _CLIENT, said.time) for said in chat]
+
+
+def _page(items: Sequence[Item], count: int, draw: Callable[[Item], Any]) -> Document:
+    return {"items": [draw(item) for item in items[:count]], "total": len(items)}

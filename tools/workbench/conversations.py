@@ -3,6 +3,7 @@
 import msgspec
 
 from ...interpreter.engine import Engine
+from ..admin.text import holds
 from ..onslaught.changes import is_answered
 from ..onslaught.replay import ReplayedTurn
 
@@ -10,31 +11,36 @@ from ..onslaught.replay import ReplayedTurn
 class Summary(msgspec.Struct):
     client: str
     opening: str
-    # Where in the log its last turn stands.
+    # Of its last turn.
     position: int = 0
+    time: float | None = None
     turns: int = 0
     fallbacks: int = 0
-    # Whether it holds the text that was searched for.
-    is_found: bool = False
 
 
 class Conversations:
     """Observes a replay."""
 
-    def __init__(self, search: str) -> None:
-        self._search = search.casefold()
+    def __init__(self) -> None:
         self._clients: dict[str, Summary] = {}
+        # Inputs, logged replies and replayed ones.
+        self._said: dict[str, set[str]] = {}
 
     def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
-        if client := turn.entry.client:
-            summary = self._clients.setdefault(client, Summary(client, turn.entry.text))
-            summary.position = turn.positions[-1]
+        entry = turn.entry
+        if client := entry.client:
+            summary = self._clients.setdefault(client, Summary(client, entry.text))
+            summary.position, summary.time = turn.positions[-1], entry.time
             summary.turns += 1
             summary.fallbacks += not is_answered(turn.outcome)
-            summary.is_found |= self._search in f"{client} {turn.entry.text}".casefold()
+            reply = turn.outcome.reply.text if turn.outcome else ""
+            self._said.setdefault(client, set()).update((entry.text, entry.reply or "", reply))
 
     def merge(self, other: "Conversations") -> None:
-        self._clients |= {key: found for key, found in other._clients.items() if found.is_found}
+        self._clients |= other._clients
+        self._said |= other._said
 
-    def latest_first(self) -> list[Summary]:
-        return sorted(self._clients.values(), key=lambda summary: -summary.position)
+    def holding(self, text: str) -> list[Summary]:
+        """The latest first."""
+        found = (each for key, each in self._clients.items() if holds(text, key, *self._said[key]))
+        return sorted(found, key=lambda summary: (-(summary.time or 0), -summary.position))

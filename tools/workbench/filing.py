@@ -31,26 +31,23 @@ class Choices:
         for text, file, line in engine.brain.samples():
             self._samples[file, line].append(text)
 
-    def among(self, names: Iterable[RuleName]) -> list[Choice]:
-        """One for each answer. A rule that no input is known to reach is left out."""
+    def among(self, names: Iterable[RuleName], words: list[str]) -> list[Choice]:
+        """One for each answer that an input of these words could be sent to."""
         found: dict[str, Choice] = {}
         for name in names:
             rule = self._rules.get((name.place, name.pattern))
-            if rule and (choice := self._choice(rule)):
+            choice = rule and self._choice(rule)
+            if choice and self._engine.normalizer.words(choice.wording) != words:
                 found.setdefault(choice.reply, choice)
         return list(found.values())
 
     def _choice(self, rule: Rule) -> Choice | None:
+        """None if no input is known to reach the rule. Its pattern may be no such input."""
         words = literal_words(rule)
         examples = languages()[rule.language].examples(rule)
         whole = [text for text in examples if ANY_WORDS not in text]
-        for text in (
-            *whole,
-            *self._samples[rule.file, rule.line],
-            " ".join(words),
-            *words,
-            *examples,
-        ):
+        guesses = (text + mark for text in (" ".join(words), *words) for mark in ("", "?"))
+        for text in (*whole, *self._samples[rule.file, rule.line], *guesses, *examples):
             request = TurnRequest(
                 text,
                 now=UNTIMED,

@@ -17,7 +17,7 @@ from aiohttp.typedefs import Handler
 from ...knowledge.clients.formats import UNREADABLE
 from ...knowledge.errors import DinahError
 from ..onslaught import report
-from .bench import ACTIONS, Bench
+from .bench import Bench
 
 _ASSETS = Path(__file__).with_name("assets")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -46,8 +46,8 @@ def serve(bench: Bench, listener: socket.socket, announce: Callable[[str], None]
         for path in (*_ASSETS.iterdir(), report.FOLDER / "theme.css"):
             route = "/" if path.name == "index.html" else f"/{path.name}"
             app.router.add_get(route, partial(_file, path))
-        for name in ACTIONS:
-            app.router.add_post(f"/api/{name}", _action(getattr(bench, name), thread))
+        for method in bench.actions():
+            app.router.add_post(f"/api/{method.__name__}", _action(method, thread))
         # In the fragment, the token reaches no log and no other site.
         address = f"http://127.0.0.1:{port}/#{token}"
         web.run_app(app, sock=listener, print=lambda _: announce(address), shutdown_timeout=1)
