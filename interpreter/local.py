@@ -17,6 +17,19 @@ if TYPE_CHECKING:
 Fetch = Callable[[Call], Result]
 
 
+def run_calling(
+    engine: Engine, record: ClientRecord, request: TurnRequest, fetch: Fetch
+) -> Outcome:
+    """Run the turn again with each outside answer that it stops for."""
+    answers: dict[Call, Result] = {}
+    request.answers = answers
+    while True:
+        try:
+            return engine.run(record, request)
+        except NeedsAnswer as need:
+            answers[need.call] = fetch(need.call)
+
+
 class LocalTurns:
     """With `logged`, turns also go into the store's dialog log."""
 
@@ -48,15 +61,10 @@ class LocalTurns:
         started = time.time()
         if request.now is None:
             request.now = started
-        answers: dict[Call, Result] | None = None if self._fetch is None else {}
-        request.answers = answers
-        while True:
-            try:
-                outcome = engine.run(record, request)
-                break
-            except NeedsAnswer as need:
-                assert self._fetch is not None and answers is not None
-                answers[need.call] = self._fetch(need.call)
+        fetch = self._fetch
+        outcome = (
+            run_calling(engine, record, request, fetch) if fetch else engine.run(record, request)
+        )
         change = outcome.change
         if store is None:
             if change is not None:

@@ -46,3 +46,10 @@ class DialogRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     # Told again from a caller's history, to rebuild a memory. No visitor saw this reply.
     retold: bool = False
     forms: tuple[FormEvent, ...] = ()
+
+
+def shown_input(text: str, event: str | None) -> str:
+    """For people to read, since an event has no text."""
+    if event is None:
+        return text
+    return f"(the event {event})" if event else "(predicates were set)"

@@ -33,12 +33,13 @@ class LogEntry(msgspec.Struct, array_like=True, gc=False):
     reply: str | None = None
     event: str | None = None
     predicates: dict[str, str | None] | None = None
+    retold: bool = False
 
     @classmethod
     def of(cls, record: DialogRecord) -> "LogEntry":
         time = record.time if 0 <= record.time < LATEST_TIME else None
         said = record.input, record.client, time, record.turn, record.ip, record.bot, record.reply
-        return cls(*said, record.event, record.predicates)
+        return cls(*said, record.event, record.predicates, record.retold)
 
 
 class Message(msgspec.Struct, gc=False):

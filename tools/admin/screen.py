@@ -13,7 +13,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from ...logs.record import DialogRecord
+from ...logs.record import DialogRecord, shown_input
 from ...servers.shared.state_file import ServerState
 from ..options.common import printable
 from .monitor import Monitor
@@ -175,6 +175,6 @@ def _exchanges(turns: list[DialogRecord], width: int, height: int) -> Iterator[T
     yield heading
     for turn in shown:
         # Cut first, since either may be many kilobytes long.
-        said, reply = turn.input[:width], turn.reply[:width]
+        said, reply = shown_input(turn.input, turn.event)[:width], turn.reply[:width]
         answer = _text(f"  ? {reply}", "yellow") if turn.fallback else _text(f"    {reply}")
         yield row(local_time(turn.time, TIME), turn.client, _text(said, "cyan"), answer)

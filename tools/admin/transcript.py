@@ -9,7 +9,7 @@ import msgspec
 
 from ...knowledge.clients.formats import StoreError
 from ...logs.dialog import DialogReader
-from ...logs.record import DialogRecord
+from ...logs.record import DialogRecord, shown_input
 from .conversations import SILENCE_SECONDS, Found, LoggedConversation
 from .exports import ascii_line
 from .text import TIME, local_time, number_of, print_field, print_heading, warn
@@ -53,7 +53,12 @@ class TranscriptPrinter:
         if self._previous and turn.turn > self._previous.turn + 1:
             click.secho("  ...", dim=True)
         self._previous = turn
-        print_field(f"  {local_time(turn.time, TIME):8}  input", turn.input, "cyan")
+        said = shown_input(turn.input, turn.event) + " (retold from a history)" * turn.retold
+        print_field(f"  {local_time(turn.time, TIME):8}  input", said, "cyan")
+        for name, value in (turn.predicates or {}).items():
+            _print_under("set", f"{name} = {'(unset)' if value is None else value}")
+        if turn.event == "":
+            return
         if turn.fallback:
             _print_under("fallback", turn.reply, "yellow")
         else:

@@ -38,8 +38,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def command(bot: str, logs: Logs, against: str | None, **given: Any) -> None:
     """Replay logs through a bot, find what it leaves unanswered, and draft rules for it.
 
-    A LOG is plain text, CSV, TSV, JSON Lines or a Loebner transcript, gzipped or not, or - for
-    standard input. With none, the dialog log is read. Nothing that the bot remembers is touched.
+    A LOG is plain text, a table, JSON, or the log of another engine or chat app, gzipped or not,
+    or - for standard input. With none, the dialog log is read. No client's memory is touched.
 
     \b
     Examples:

@@ -9,6 +9,7 @@ from ..onslaught import options
 from ..onslaught.logs import Logs
 from ..onslaught.session import Session
 from ..onslaught.workers import Workers
+from ..options.common import service_option
 
 
 @click.command()
@@ -16,12 +17,22 @@ from ..onslaught.workers import Workers
 @click.argument("logs", nargs=-1, metavar="[LOG]...")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
 @click.option("--open/--no-open", "browse", default=None, help="[default: open at a terminal]")
+@click.option("--calls", is_flag=True, help="Let the chat call the bot's services.")
+@service_option
 @options.seed_option
 @options.jobs_option
 @options.logged_as_option
 @options.log_options
 def command(
-    bot: str, logs: Logs, port: int, browse: bool | None, seed: int, jobs: int, logged_as: str
+    bot: str,
+    logs: Logs,
+    port: int,
+    browse: bool | None,
+    calls: bool,
+    functions: dict[str, str],
+    seed: int,
+    jobs: int,
+    logged_as: str,
 ) -> None:
     """Improve a bot on a local page: chat, trace, draft, compare and save.
 
@@ -44,7 +55,7 @@ def command(
     with listen(port) as listener, Session(bot, seed, Workers(jobs)) as session:
         session.read(logs, logged_as)
         warn(*session.warnings)
-        bench = Bench(session)
+        bench = Bench(session, functions if calls or functions else None)
         serve(bench, listener, announce)
         if count := len(bench.edits.pending):
             warn(f"unsaved changes: {count}. The file with them in it follows")

@@ -10,6 +10,7 @@ import msgspec
 from ...interpreter.engine import Engine
 from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
+from ...logs.record import shown_input
 from .replay import ReplayedTurn
 from .rules import RuleName, rules_of
 
@@ -55,12 +56,14 @@ class Changes:
 
     def see(self, turn: ReplayedTurn, engine: Engine, old_engine: Engine | None) -> None:
         old, new = turn.before, turn.outcome
-        if old and old.reply.fallback:
+        if old and old.reply.fallback and not turn.entry.event:
             self.old_fallbacks += len(turn.positions)
         if old_engine and reply_changed(turn):
             was, now = is_answered(old), is_answered(new)
             effect: Effect = "changed" if was == now else "gained" if now else "lost"
-            changed = ChangedTurn(turn.entry.text, _text(old), _text(new), effect)
+            changed = ChangedTurn(
+                shown_input(turn.entry.text, turn.entry.event), _text(old), _text(new), effect
+            )
             self.turns[_cause(turn, engine, old_engine), changed] += len(turn.positions)
 
     def merge(self, other: "Changes") -> None:

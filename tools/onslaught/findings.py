@@ -5,6 +5,7 @@ from functools import partial
 
 import msgspec
 
+from ...interpreter.languages.forms.tally import FormTally, tally_forms
 from .by_meaning import Confirmation, MeaningAnswer
 from .changes import ChangeGroup
 from .drafting.drafts import Drafted
@@ -57,6 +58,8 @@ class Findings(msgspec.Struct, kw_only=True):
     inputs: int
     fallbacks: int
     fallback_rate: float
+    # Raised by programs. They are replayed, but are not inputs.
+    events: int
     changed: int
     # None unless another bot was compared.
     old_fallbacks: int | None
@@ -73,6 +76,7 @@ class Findings(msgspec.Struct, kw_only=True):
     compared_by: dict[str, str]
     by_meaning: list[MeaningAnswer]
     confirmed: list[Confirmation]
+    forms: list[FormTally]
     changes: list[ChangeGroup]
     slowest: list[CostlyTurn]
     deepest: list[CostlyTurn]
@@ -122,6 +126,7 @@ def investigate(
         inputs=inputs,
         fallbacks=totals["fallbacks"],
         fallback_rate=totals["fallbacks"] / (inputs or 1),
+        events=totals["events"],
         changed=tally.changes.turns.total(),
         old_fallbacks=tally.changes.old_fallbacks if replay.old_brain else None,
         too_long=totals["too_long"],
@@ -134,6 +139,7 @@ def investigate(
         compared_by=compared_by,
         by_meaning=tally.by_meaning.answers(),
         confirmed=tally.by_meaning.confirmations(),
+        forms=tally_forms(tally.forms),
         changes=tally.changes.groups(),
         slowest=tally.slowest.best(),
         deepest=tally.deepest.best(),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
 from pathlib import Path
 
 import click
@@ -24,8 +23,10 @@ class Logs:
     data: Path = Path("dinah-data")
     store: str | None = None
     readings: list[LogSource] = field(default_factory=list)
+    _is_reread: bool = False
 
     def __iter__(self) -> Iterator[LogEntry]:
+        self._is_reread = bool(self.readings)
         self.readings.clear()
         if not self.names:
             from ...servers.admin.data import Admin
@@ -50,12 +51,15 @@ class Logs:
     def _announced(self, entries: Iterator[LogEntry], source: LogSource) -> Iterator[LogEntry]:
         """A misread shows at a glance in the first inputs."""
         self.readings.append(source)
-        first = list(islice(entries, _INPUTS_SHOWN))
+        first: list[LogEntry] = []
         count = 0
-        for entry in chain(first, entries):
-            count += 1
+        for entry in entries:
+            if entry.event is None and not entry.retold:
+                count += 1
+                if count <= _INPUTS_SHOWN:
+                    first.append(entry)
             yield entry
-        if count or source.format:
+        if (count or source.format) and not self._is_reread:
             for line in _account(source, count, first):
                 click.echo(printable(line), err=True)
 

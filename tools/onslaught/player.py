@@ -4,6 +4,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...interpreter.engine import Engine
+from ...interpreter.languages.forms.progress import PLACE, SERVICE
+from ...interpreter.local import Fetch, run_calling
 from ...interpreter.outcome import Outcome
 from ...interpreter.request import TurnRequest
 from ...interpreter.rule import Rule
@@ -52,13 +54,15 @@ class ReplayedBot:
         key = entry.bot, entry.client
         record = self._records.get(key)
         # A first turn in the middle of a log means that the client was forgotten.
-        if record is None or entry.turn == 1:
+        if record is None or (entry.turn == 1 and record.turns):
             record = self._records[key] = ClientRecord()
         if entry.turn > 0:
             record.turns = entry.turn - 1  # The turn's number seeds its random choices.
         return record
 
-    def play(self, entry: LogEntry, trace: bool = False) -> Outcome | None:
+    def play(
+        self, entry: LogEntry, trace: bool = False, fetch: Fetch | None = None
+    ) -> Outcome | None:
         """None if the input is too long for the bot."""
         try:
             sentences = self.engine.normalize(entry.text)
@@ -68,13 +72,22 @@ class ReplayedBot:
         request = TurnRequest(
             entry.text,
             entry.client or lone_client(entry.text),
-            sentences=sentences,
+            sentences=sentences if entry.event is None else None,
             now=UNTIMED if entry.time is None else entry.time,
             ip=entry.ip,
             # Only a trace tells where one sentence's chain of rules ends and the next begins.
             trace=trace or len(sentences) > 1,
+            predicates=entry.predicates,
+            event=entry.event,
+            retold=entry.retold,
         )
-        outcome = self.engine.run(record, request)
+        engine = self.engine
+        outcome = (
+            run_calling(engine, record, request, fetch) if fetch else engine.run(record, request)
+        )
         if entry.client and outcome.change:
             record.apply(outcome.change)
+            # The form's service failed only because this is a replay, so it waits for no retry.
+            if not fetch and any(event.asked == SERVICE for event in outcome.form_events):
+                record.state.pop(PLACE, None)
         return outcome

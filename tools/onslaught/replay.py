@@ -90,7 +90,9 @@ class Replay:
                 turn.diverged = player.record(entry) != old_player.record(entry)
                 turn.before = old_player.play(entry)
             turn.outcome = player.play(entry)
-            observer.see(turn, engine, old_engine)
+            # These only build the client's memory: nobody saw a reply to them.
+            if not (entry.retold or entry.event == ""):
+                observer.see(turn, engine, old_engine)
 
         # A line with no client and no time is the same turn wherever it stands: play it once.
         lone: defaultdict[str, list[int]] = defaultdict(list)

@@ -6,6 +6,7 @@ from functools import lru_cache
 import msgspec
 
 from ...interpreter.engine import Engine
+from ...interpreter.languages.forms.tally import FormCounts, count_events
 from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
 from .by_meaning import ByMeaning
@@ -65,6 +66,7 @@ class Tally:
         self.matched: defaultdict[tuple[int, int], int] = defaultdict(int)
         self.period_inputs: defaultdict[int, int] = defaultdict(int)
         self.period_fallbacks: defaultdict[int, int] = defaultdict(int)
+        self.forms: FormCounts = defaultdict(int)
         self.slowest = Leaders()
         self.deepest = Leaders()
         self.changes = Changes()
@@ -76,6 +78,15 @@ class Tally:
             self.changes.see(turn, engine, old_engine)
         if outcome is None:
             totals["too_long"] += count
+            return
+        if outcome.form_events:
+            count_events(self.forms, outcome.form_events, count)
+        if turn.entry.event:
+            totals["events"] += count
+            for rule in outcome.rules:
+                self.fired[rule.id] += count
+            for rule in direct_rules(outcome):
+                self.direct[rule.id] += count
             return
         if engine.meaning is not None:
             self.by_meaning.see(turn.entry, outcome, count, engine)

@@ -96,6 +96,12 @@ def print_findings(found: Findings, top: int, written: Sequence[Path]) -> None:
         ("Times", "Confidence", "Input", "Reply"),
         ((a.count, f"{a.confidence:.2f}", a.text, a.reply) for a in found.by_meaning[:top]),
     )
+    print_table(
+        console,
+        "Forms",
+        ("Started", "Finished", "Form", "Left at"),
+        ((form.started, form.finished, form.form, form.leavers) for form in found.forms),
+    )
     costly = {turn.text: turn for turn in found.slowest[:_EXAMPLES] + found.deepest[:_EXAMPLES]}
     print_table(
         console,

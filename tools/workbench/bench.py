@@ -1,14 +1,17 @@
 """What the workbench can do. The page calls each action by name, one at a time."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
 
+from ...interpreter.engine import Engine
+from ...interpreter.local import Fetch
 from ...interpreter.outcome import Outcome
+from ...interpreter.outside import Call, Result
 from ...knowledge.errors import DinahError
 from ...logs.formats import LogEntry
 from ..admin.text import holds
@@ -17,6 +20,7 @@ from ..onslaught.groups import NearRules, Unanswered
 from ..onslaught.player import ReplayedBot
 from ..onslaught.rules import RuleName, out_of_scope, rules_of
 from ..onslaught.session import Session
+from ..terminal.calls import allow_calls
 from ..verify.recording import record_test
 from ..verify.shadows import why_not
 from .conversations import Conversations
@@ -72,8 +76,12 @@ class _Replayed:
 
 
 class Bench:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, functions: Mapping[str, str] | None = None) -> None:
+        """With `functions`, even none, the chat may call the bot's services and those."""
         self._session = session
+        self._functions = functions
+        # By the time of a chat's turn. The chat is played again for each turn, but calls only once.
+        self._answers: dict[tuple[float | None, Call], Result] = {}
         self.edits = Edits(session)
         self._replayed = _Replayed(session)
 
@@ -147,7 +155,7 @@ class Bench:
         *earlier, entry = _entries([*chat, Said(text, time.time())])
         player = self._player_after(earlier)
         player.engine.normalize(text)  # Raises if it is too long.
-        turn = shown(entry, player.play(entry, trace=True))
+        turn = shown(entry, player.play(entry, True, self._fetch(entry, player.engine)))
         return turn | {"memory": player.record(entry).predicates}
 
     def find_rules(self, search: str, count: int = _PAGE) -> Document:
@@ -173,7 +181,7 @@ class Bench:
         if asked is None:
             raise DinahError("The bot has changed: search for that rule again.")
         record = deepcopy(player.record(entry))
-        outcome: Outcome | None = player.play(entry, trace=True)
+        outcome: Outcome | None = player.play(entry, True, self._fetch(entry))
         if outcome is None:
             return "The input is too long to reach any rule."
         return why_not(player.engine, asked, record, entry.text, outcome)
@@ -209,9 +217,23 @@ class Bench:
     def _player_after(self, entries: list[LogEntry]) -> ReplayedBot:
         """The bot with the unsaved changes, once it has heard these."""
         player = ReplayedBot(self.edits.trial().engine)
+        player.engine.functions = frozenset(self._functions or ())
         for entry in entries:
-            player.play(entry)
+            player.play(entry, fetch=self._fetch(entry))
         return player
+
+    def _fetch(self, entry: LogEntry, engine: Engine | None = None) -> Fetch | None:
+        """Only a new turn of the chat, for which the engine is given, makes calls."""
+        if self._functions is None or entry.client != _CLIENT:
+            return None
+        call_out = allow_calls(engine, (), self._functions) if engine else None
+
+        def fetch(call: Call) -> Result:
+            if call_out:
+                self._answers[entry.time, call] = call_out(call)
+            return self._answers.get((entry.time, call)) or Result(error="it was not made then")
+
+        return fetch
 
 
 def _entries(chat: Sequence[Said]) -> list[LogEntry]:

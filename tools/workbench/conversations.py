@@ -30,6 +30,7 @@ class Conversations:
         entry = turn.entry
         if client := entry.client:
             summary = self._clients.setdefault(client, Summary(client, entry.text))
+            summary.opening = summary.opening or entry.text
             summary.position, summary.time = turn.positions[-1], entry.time
             summary.turns += 1
             summary.fallbacks += not is_answered(turn.outcome)

@@ -8,6 +8,7 @@ import msgspec
 from ...interpreter.outcome import Outcome
 from ...interpreter.rule import Rule
 from ...logs.formats import LogEntry
+from ...logs.record import shown_input
 
 
 class Part(msgspec.Struct):
@@ -57,7 +58,7 @@ def parts_of(outcome: Outcome) -> list[Part]:
 def shown(entry: LogEntry, outcome: Outcome | None) -> dict[str, Any]:
     """With no outcome, the input was past the bot's limit."""
     logged = {
-        "text": f"(the event {entry.event})" if entry.event else entry.text,
+        "text": shown_input(entry.text, entry.event),
         "time": entry.time,
         "logged": entry.reply,
     }

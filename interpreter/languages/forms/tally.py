@@ -18,6 +18,10 @@ class FormTally(msgspec.Struct):
     # How many went no further than each slot, "(confirm)" or "(change)". The most come first.
     left_at: dict[str, int]
 
+    @property
+    def leavers(self) -> str:
+        return ", ".join(f"{step}: {count:,}" for step, count in self.left_at.items())
+
 
 def count_events(counts: FormCounts, events: Iterable[FormEvent], times: int = 1) -> None:
     for event in events:

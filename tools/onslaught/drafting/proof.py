@@ -40,7 +40,7 @@ class Trial:
             return
         fired = [rule.pattern for rule in new.rules if rule.file == _FILE]
         self.fired.update(fired)
-        if new.reply.fallback:
+        if new.reply.fallback and not entry.event:
             self.unanswered[". ".join(new.normalized), entry.text] += count
         if not is_answered(old):
             if is_answered(new):

@@ -55,6 +55,11 @@ def _all_tables(found: Findings) -> Iterator[Table]:
         "#Confidence,#Times,Input,Reply,`Rule",
         ((round(a.confidence, 2), a.count, a.text, a.reply, str(a.rule)) for a in found.by_meaning),
     )
+    yield _table(
+        "Forms",
+        "Form,#Started,#Finished,Left at",
+        ((form.form, form.started, form.finished, form.leavers) for form in found.forms),
+    )
     if drafted := found.drafted:
         yield _table(
             "Drafted rules",
