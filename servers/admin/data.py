@@ -1,8 +1,10 @@
 """An operator's view of what a server has stored, whether or not it is running."""
 
+import heapq
+import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Literal, Self
@@ -16,7 +18,8 @@ from ...knowledge.clients.records import ClientRecord
 from ...knowledge.errors import DinahError
 from ...knowledge.files.lock import FolderLock
 from ...knowledge.store import open_store
-from ...logs.dialog import DialogReader, follow_log, read_log
+from ...logs.dialog import DialogReader, by_time, follow_log, read_log
+from ...logs.record import DialogRecord
 from ..client import Client
 from ..shared.messages import NAME_LENGTH
 from ..shared.state_file import running_servers
@@ -69,6 +72,17 @@ class Admin:
     def dialog(self, since: float = 0) -> DialogReader:
         return read_log(self._store.dialog, since)
 
+    def dialog_of(self, clients: Collection[str]) -> DialogReader:
+        """Only the lines that hold one of the keys are decoded."""
+        named = re.compile(b"|".join(re.escape(msgspec.json.encode(key)) for key in clients))
+
+        def read(reader: DialogReader) -> Iterator[DialogRecord]:
+            for runs in self._store.dialog.read(0):
+                likely = (reader.parse(e for e in run if named.search(e[1])) for run in runs)
+                yield from (e for e in heapq.merge(*likely, key=by_time) if e.client in clients)
+
+        return DialogReader(read)
+
     def follow(self) -> DialogReader:
         """Each pass over the reader gives what was logged since the last, starting from now."""
         return follow_log(self._store.dialog)
@@ -108,7 +122,7 @@ class Admin:
         """Remove clients' records, log lines and lessons. Approved ones stay, with no teacher.
 
         If anything else remains, it raises a DinahError that says what. It waits for the pumps,
-        so inside a server it needs a thread of its own.
+        so a server must not call it from an event loop.
         """
         if not clients or not all(clients):
             raise DinahError("no client was named")

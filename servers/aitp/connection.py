@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from time import monotonic
 from typing import cast
 
@@ -24,6 +25,7 @@ from ..shared.settings import ServerSettings
 from .framing import LineFramer
 from .plain import BadLine, PlainReader, canonical_address, plain_answer
 from .router import BULKY_JOBS, Router
+from .visitors import VisitorRequests
 
 # Past these, a connection is not read until answers have gone out.
 FRAMES_IN_FLIGHT = 1024
@@ -42,6 +44,7 @@ class Shared:
 
     settings: ServerSettings
     router: Router
+    visitors: VisitorRequests
     connections: set["Connection"] = field(default_factory=set)
     # How many of them came through the TCP port.
     public: int = 0
@@ -326,6 +329,10 @@ class Connection(asyncio.Protocol):
         elif self._private and op in ("forget", "import"):
             job = Job(0, request.client, bot=request.bot, text=request.text or "", op=op)
             router.submit(job, self._answered, request.id)
+        elif op in ("show", "erase"):
+            ip = canonical_address(request.ip[:100]) or self._address
+            receive = partial(self._answered, request.id)
+            self._shared.visitors.submit(request, ip, _is_loopback(ip), receive)
         elif op == "metrics":
             self._answered(request.id, result(metrics.render().decode()))
         else:

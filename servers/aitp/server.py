@@ -16,6 +16,7 @@ from ..shared.messages import BotInfo
 from ..shared.settings import ServerSettings
 from .connection import Connection, Shared
 from .router import Router
+from .visitors import VisitorRequests
 
 BACKLOG = 4096
 
@@ -37,7 +38,7 @@ async def serve_aitp(
 ) -> None:
     loop = asyncio.get_running_loop()
     public, private = sockets
-    shared = Shared(settings, Router(settings.pumps, settings.queue))
+    shared = Shared(settings, Router(settings.pumps, settings.queue), VisitorRequests(settings))
     shared.describe(bots)
     listeners = [
         await loop.create_server(

@@ -16,18 +16,20 @@ from .settings import HttpSettings
 BOTS_CACHE_SECONDS = 1.0
 # A text with more characters than this is checked here against the bot's limit.
 _SHORT_TEXT = 2048
-_STATUS = {"bad_request": 400, "unknown_bot": 404, "too_long": 413}
+# How long an operation that reads the whole log may take.
+_SLOW_SECONDS = 600.0
+_STATUS = {"bad_request": 400, "forbidden": 403, "unknown_bot": 404, "too_long": 413}
 
 
 class Backend:
     def __init__(self, settings: HttpSettings) -> None:
         self.settings = settings
         self.keys = Keys(settings)
-        self.aitp = AsyncClient(
-            settings.nodes,
-            token=settings.aitp_token,
-            tls=settings.aitp_tls,
-            timeout=settings.turn_timeout,
+        self._aitp, self._slow_aitp = (
+            AsyncClient(
+                settings.nodes, token=settings.aitp_token, tls=settings.aitp_tls, timeout=seconds
+            )
+            for seconds in (settings.turn_timeout, _SLOW_SECONDS)
         )
         self._pending = 0
         self._bots: list[BotInfo] = []
@@ -58,6 +60,16 @@ class Backend:
         turn.retold = retold
         return await self._exchange(turn)
 
+    async def slow_operation(self, request: Request) -> object:
+        answer = await self._slow_aitp.exchange(request)
+        if answer.error is not None:
+            raise _refusal(answer.error)
+        return answer.result
+
+    async def close(self) -> None:
+        await self._aitp.close()
+        await self._slow_aitp.close()
+
     async def check(self) -> None:
         await self._exchange(Request(op="ping"))
 
@@ -82,7 +94,7 @@ class Backend:
             raise try_later(503, "overloaded", "the server is too busy; try again shortly")
         self._pending += 1
         try:
-            answer = await self.aitp.exchange(request)
+            answer = await self._aitp.exchange(request)
         finally:
             self._pending -= 1
         if answer.error is not None:

@@ -10,11 +10,11 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from aiohttp import web
 
+from ..shared.visitors import TOKEN, TOKEN_RULE, client_of
 from .responses import Refusal, bad_request
 from .settings import HttpSettings
 
 NAME_LENGTH = 256
-_TOKEN = re.compile(r"[A-Za-z0-9_-]{22,128}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +36,9 @@ class Caller:
     def client(self, name: str = "", token: str = "") -> str:
         """The client key. Its forms cannot be mistaken for one another."""
         if token:
-            if not _TOKEN.fullmatch(token):
-                raise bad_request("a token is 22 to 128 random letters, digits, '-' and '_'")
-            # Hashed, so that reading a log does not give away a visitor's token.
-            return "web:" + hashlib.sha256(token.encode()).hexdigest()[:32]
+            if not TOKEN.fullmatch(token):
+                raise bad_request(TOKEN_RULE)
+            return client_of(token)
         if not name:
             return f"unknown:{secrets.token_hex(16)}" if self.hidden else self.ip
         if len(name) > NAME_LENGTH:

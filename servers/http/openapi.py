@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from ..shared.messages import BotInfo
+from ..shared.visitors import MOST_TOKENS, KeptClient
 from .api import ChatReply
 from .identity import NAME_LENGTH
 from .openai import CompletionRequest
@@ -57,6 +58,7 @@ _SCHEMAS = {
         request=_name("A retry with the same value gets the first reply and changes nothing."),
         trace={"type": "boolean", "description": "Include the rules, if the caller may see them."},
     ),
+    "DataRequest": _object({"token": _text(f"Up to {MOST_TOKENS}, with commas between.")}),
     "Error": _object({"error": _object({"code": _STRING, "message": _STRING})}),
     "Model": _object(
         {"id": _STRING, "object": {"const": "model"}, "created": _INTEGER, "owned_by": _STRING}
@@ -192,12 +194,19 @@ def _paths() -> Schema:
         "getModel", "One bot.", {JSON: _ref("Model")}, "CompletionError", parameters=_path("model")
     )
     body = _body("ChatRequest", JSON, _FORM, "multipart/form-data")
+    tokens = _body("DataRequest", JSON, _FORM)
+    kept = _object({"clients": _array(_ref("KeptClient"))})
+    erased = _object(dict.fromkeys(("records", "log_lines", "lessons", "kept"), _INTEGER))
+    show = _operation("showData", "What is kept of a visitor.", {JSON: kept}, requestBody=tokens)
+    erase = _operation("eraseData", "Erase it, for good.", {JSON: erased}, requestBody=tokens)
     return {
         "/chat": {
             "get": _operation("chatByQuery", turn, reply, parameters=_query("ChatRequest")),
             "post": _operation("chat", turn, reply, requestBody=body),
         },
         "/bots": {"get": _operation("listBots", "The bots, the default first.", {JSON: bots})},
+        "/data": {"post": show},
+        "/data/erase": {"post": erase},
         "/healthz": {"get": _operation("health", "Whether a turn could be answered.", _PLAIN)},
         "/metrics": {"get": _operation("metrics", "Prometheus metrics; not public.", _PLAIN)},
         "/v1/chat/completions": {"post": completion},
@@ -213,7 +222,7 @@ def _paths() -> Schema:
 
 def openapi_document() -> bytes:
     _, structs = msgspec.json.schema_components(
-        [ChatReply, BotInfo, CompletionRequest, ResponseRequest],
+        [ChatReply, BotInfo, KeptClient, CompletionRequest, ResponseRequest],
         ref_template="#/components/schemas/{name}",
     )
     structs["CompletionRequest"]["examples"] = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from . import api, openai, openai_responses, page, pandorabots
+from . import api, openai, openai_responses, page, pandorabots, visitors
 from .backend import Backend, rate_limited
 from .identity import Caller, locate
 from .openapi import openapi_document
@@ -36,6 +36,8 @@ def route_table() -> dict[str, Route]:
         "/": Route((*READ, "POST"), page.page, page.page_error),
         "/chat": Route(("GET", "POST"), api.chat),
         "/bots": Route(READ, api.bots, json_error),
+        "/data": Route(("POST",), visitors.show, json_error),
+        "/data/erase": Route(("POST",), visitors.erase, json_error),
         "/healthz": Route(READ, api.health, free=True),
         "/metrics": Route(READ, api.metrics),
         "/v1/chat/completions": Route(("POST",), openai.complete, openai.error),

@@ -44,7 +44,7 @@ async def serve_http(
     finally:
         server.close()
         await worker.finish()
-        await backend.aitp.close()
+        await backend.close()
 
 
 class Worker:

@@ -38,7 +38,7 @@ class Bots:
         for name, engine in self.engines.items():
             engine.peers = frozenset(self.engines) - {name}
         self.default = next(iter(self.engines.values()))
-        self.descriptions = [_describe(engine) for engine in self.engines.values()]
+        self.descriptions = [_describe(engine, settings) for engine in self.engines.values()]
 
     def unknown(self, name: str) -> str:
         return f"there is no bot named {name!r}; this server has {', '.join(self.engines)}"
@@ -49,7 +49,7 @@ class Bots:
             engine.close()
 
 
-def _describe(bot: Engine) -> BotInfo:
+def _describe(bot: Engine, settings: ServerSettings) -> BotInfo:
     public, page = bot.settings.public, bot.settings.page
     events = {START_EVENT} & bot.brain.part("events") | {name.lower() for name in public.events}
     return BotInfo(
@@ -64,4 +64,5 @@ def _describe(bot: Engine) -> BotInfo:
         picture=bot.brain.part("picture", ""),
         eye=not (page.title or page.picture)
         and (bot.name == DEFAULT_BOT or "faq" not in bot.brain.languages),
+        visitor_data=list(settings.visitor_data),
     )

@@ -16,6 +16,7 @@ ErrorCode = Literal[
     "too_long",
     "unknown_bot",
     "unauthorized",
+    "forbidden",
     "rate_limited",
     "overloaded",
     "unavailable",
@@ -35,7 +36,7 @@ class Request(msgspec.Struct, omit_defaults=True, gc=False):
     trace: bool = False
     # Said before, and told again to rebuild a memory: it makes no calls and offers no lessons.
     retold: bool = False
-    # Empty for a turn; otherwise "ping" or "bots".
+    # Empty for a turn; otherwise such as "ping" or "bots".
     op: str = ""
     # Set before the turn, or with no text and no event, instead of one. None unsets.
     predicates: dict[str, Any] | None = None
@@ -43,6 +44,8 @@ class Request(msgspec.Struct, omit_defaults=True, gc=False):
     event: str | None = None
     # The predicates to send back, as they are afterwards.
     read: list[str] | None = None
+    # For "show" and "erase": a visitor's secrets.
+    tokens: list[str] = []
 
 
 class Failure(msgspec.Struct, omit_defaults=True, gc=False):
@@ -87,3 +90,5 @@ class BotInfo(msgspec.Struct):
     picture: str = ""
     # Whether the chat page shows the robot eye.
     eye: bool = True
+    # Which of the operations "show" and "erase" the server allows.
+    visitor_data: list[str] = []

@@ -59,3 +59,7 @@ class ServerSettings:
     functions: Mapping[str, str] = field(default_factory=dict)
     command_timeout: float = 5.0
     reverse_dns: bool = False
+
+    # What the holder of a token may do with their data, and patterns of names that are not shown.
+    visitor_data: Sequence[str] = ("show", "erase")
+    hidden_predicates: Sequence[str] = ()

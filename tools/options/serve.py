@@ -13,6 +13,7 @@ from ...servers.shared.settings import ServerSettings, default_processes
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 DEFAULT_RATE = 20.0
+VISITOR_DATA = {"both": ("show", "erase"), "show": ("show",), "erase": ("erase",), "none": ()}
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
 
 
@@ -117,6 +118,20 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     _option("--sync", "Reply only once a turn would survive power loss.", is_flag=True),
     _option("--keep-logs", "Remove dialog older than this, such as 30d.", type=Period()),
     _option("--keep-clients", "Remove the records of clients idle for this long.", type=Period()),
+    _option(
+        "--visitor-data",
+        "What visitors may do with what is kept about them.",
+        type=click.Choice(list(VISITOR_DATA)),
+        default=None,
+        show_default="both",
+    ),
+    _option(
+        "--hide-predicate",
+        "Keep this from visitors' view of their data. * stands for any text. May be repeated.",
+        multiple=True,
+        default=(),
+        metavar="NAME",
+    ),
     _option(
         "--allow-command",
         "Let bots run this program, with no shell. May be repeated.",

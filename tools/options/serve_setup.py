@@ -18,7 +18,7 @@ from ...servers.shared.state_file import ServerState
 from ...servers.supervisor.listeners import is_loopback
 from .common import printable
 from .http import http_settings
-from .serve import DEFAULT_RATE
+from .serve import DEFAULT_RATE, VISITOR_DATA
 
 _ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")
 
@@ -34,6 +34,11 @@ def build_settings(
         nodes = nodes or [f"127.0.0.1:{options['aitp_port']}"]
     elif nodes:
         raise DinahError("--aitp names the servers behind a front, so it needs --only http")
+    hidden = [name.strip() for entry in options["hide_predicate"] for name in entry.split(",")]
+    if front_only and (hidden or options["visitor_data"]):
+        raise DinahError(
+            "a front keeps no data: give --visitor-data and --hide-predicate to its AITP servers"
+        )
     for node in nodes:
         parse_address(node)
     if options["tls_key"] and not options["tls_cert"]:
@@ -57,6 +62,8 @@ def build_settings(
         "rate_limiter": limiter(),
         "limit_loopback": limit_loopback,
         "commands": resolve_commands(options["allow_command"]),
+        "visitor_data": VISITOR_DATA[options["visitor_data"] or "both"],
+        "hidden_predicates": hidden,
     }
     settings = ServerSettings(**values)
     return settings, http_settings(

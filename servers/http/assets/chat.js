@@ -1,6 +1,7 @@
 // Brings the markup of templates/chat.html to life, on the chat page and in the widget alike.
 
-import { Connection } from "./connection.js";
+import { Connection, postTokens } from "./connection.js";
+import { DataPanel } from "./data.js";
 import { storedText } from "./dom.js";
 import { Memory, randomId } from "./memory.js";
 import { Transcript } from "./transcript.js";
@@ -10,6 +11,7 @@ export class Chat {
   #memory;
   #connection;
   #transcript;
+  #data;
   #input;
   #draft;
   #problems;
@@ -25,12 +27,16 @@ export class Chat {
     this.#memory = new Memory(bot, () => this.#catchUp());
     this.#connection = new Connection({ bot, trace: Boolean(this.#find("[name=rules]")) });
     this.setPredicates(predicates);
+    // An address with an input has had its turn already, under a token that the server made.
+    if (this.#find(".turn") && this.#find("[name=token]")) this.#memory.noteUse(this.#find("[name=token]").value);
+    this.#find("[name=history]")?.remove();
     this.#transcript = new Transcript(root, {
       choose: (text, label) => this.#choose(text, label),
       retry: (turn) => this.#retry(turn),
       speak: (text) => this.#isOn("voice") && speechSynthesis.speak(new SpeechSynthesisUtterance(text)),
     });
     this.#setUpComposer();
+    this.#setUpData();
     this.#setUpSwitch("rules", (on) => root.classList.toggle("with-rules", on));
     if ("speechSynthesis" in window) this.#setUpSwitch("voice", (on) => on || speechSynthesis.cancel());
     Object.assign(this.#find(".restart"), { hidden: false, onclick: () => this.#restart() });
@@ -92,6 +98,31 @@ export class Chat {
     };
   }
 
+  #setUpData() {
+    if (!this.#find(".data")) return;
+    this.#data = new DataPanel(this.#root, {
+      tokens: () => this.#session.queue.then(() => this.#memory.tokens),
+      erase: () => {
+        // It takes its place among the turns, or one on its way would be stored afterwards.
+        const erasure = this.#session.queue.then(() => this.#erase());
+        this.#session.queue = erasure.catch(() => {});
+        return erasure;
+      },
+      leave: () => this.focus(),
+    });
+  }
+
+  // No greeting follows, since the server would keep that turn.
+  async #erase() {
+    const tokens = this.#memory.tokens;
+    const answers = await postTokens("data/erase", tokens);
+    this.#memory.forget(tokens);
+    this.#draft.set((this.#input.value = ""));
+    this.#catchUp();
+    const approved = answers.some(({ kept }) => kept) ? " Lessons that were approved stay, with no link to you." : "";
+    Object.assign(this.#find(".erased"), { hidden: false, textContent: `Your data has been erased.${approved}` });
+  }
+
   #setUpSwitch(name, apply) {
     const box = this.#find(`[name=${name}]`);
     if (!box) return;
@@ -112,6 +143,7 @@ export class Chat {
       this.#session = { token: conversation.token, queue: Promise.resolve(), sending: new Set() };
       this.#find(".typing").hidden = true;
       this.#offerUndo(null);
+      this.#data?.close();
       this.#transcript.replace(conversation);
     }
     for (const turn of conversation.turns) {
@@ -145,6 +177,7 @@ export class Chat {
   #offerUndo(conversation) {
     this.#previous = conversation;
     this.#find(".restarted").hidden = !conversation;
+    this.#find(".erased").hidden = true;
   }
 
   // A button that is pressed again while it has no reply is still one order.

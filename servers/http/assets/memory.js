@@ -1,10 +1,12 @@
 // What the browser keeps for one bot: the visitor's token, the conversation and the switches.
+// `used` lists every token that the server may have data under, so that none is lost to its owner.
 // A turn has a `request` id, and `text` and `label` or an `event`. Later it has an `answer` or a `problem`.
 
 import { server } from "./dom.js";
 
 const VERSION = 1;
 const KEPT_TURNS = 100;
+const PREFIX = `dinah ${server} `;
 
 export function randomId() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
@@ -18,7 +20,7 @@ export class Memory {
 
   // `onChange` is called when another tab may have written.
   constructor(bot, onChange) {
-    this.#key = `dinah ${server} ${bot}`;
+    this.#key = PREFIX + bot;
     this.#load();
     addEventListener("storage", ({ key }) => key === this.#key && onChange());
     addEventListener("pageshow", ({ persisted }) => persisted && onChange());
@@ -32,7 +34,34 @@ export class Memory {
   }
 
   set conversation({ token = randomId(), turns = [], cut = false }) {
-    this.#change((state) => Object.assign(state, { token, turns, cut }));
+    this.#change((state) => Object.assign(state, { token, turns, cut, used: usedTokens(state) }));
+  }
+
+  // With every bot of the server.
+  get tokens() {
+    this.#load();
+    return [...new Set([this.#state, ...storedStates().values()].flatMap(usedTokens))];
+  }
+
+  noteUse(token) {
+    this.#change((state) => (state.used = [...new Set([...usedTokens(state), token])]));
+  }
+
+  // Drops these tokens, and starts afresh with every bot and in every tab.
+  forget(tokens) {
+    const without = (state) => ({
+      ...state,
+      token: randomId(),
+      turns: [],
+      cut: false,
+      used: usedTokens(state).filter((token) => !tokens.includes(token)),
+    });
+    this.#state = without(this.#state);
+    for (const [key, state] of storedStates()) {
+      localStorage.setItem(key, JSON.stringify(without(state)));
+      // The browser tells only other tabs, and this one may have several widgets.
+      dispatchEvent(new StorageEvent("storage", { key }));
+    }
   }
 
   get switches() {
@@ -45,6 +74,7 @@ export class Memory {
       const kept = state.turns.find((each) => each.request === turn.request);
       if (kept) Object.assign(kept, turn);
       else state.turns.push({ ...turn });
+      state.used = usedTokens(state);
     });
   }
 
@@ -67,7 +97,7 @@ export class Memory {
       const state = JSON.parse(localStorage.getItem(this.#key));
       // What a later release wrote is left alone.
       if (state.version > VERSION) this.#stored = false;
-      else if (state.token && Array.isArray(state.turns) && state.switches) this.#state = state;
+      else if (isState(state)) this.#state = state;
     } catch {
       // Nothing is stored yet, or storage is blocked.
     }
@@ -90,4 +120,26 @@ export class Memory {
     }
     this.#stored = false;
   }
+}
+
+function isState(state) {
+  return state?.token && Array.isArray(state.turns) && state.switches;
+}
+
+function usedTokens({ token, turns, used = [] }) {
+  return turns.length && !used.includes(token) ? [...used, token] : used;
+}
+
+// Each bot's, by key.
+function storedStates() {
+  const attempt = (read) => {
+    try {
+      return read();
+    } catch {
+      return null;
+    }
+  };
+  const keys = attempt(() => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) ?? [];
+  const entries = keys.map((key) => [key, attempt(() => JSON.parse(localStorage.getItem(key)))]);
+  return new Map(entries.filter(([, state]) => isState(state) && !(state.version > VERSION)));
 }
