@@ -84,6 +84,7 @@ SAVED = {
     "hinted.faq.csv": ("sep=;\r\n" + delimited(ROWS, ";")).encode("utf-8-sig"),
     "mac.faq.csv": delimited(ROWS, lineterminator="\r", quoting=csv.QUOTE_ALL),
     "unicode.faq.tsv": delimited(ROWS, "\t").encode("utf-16"),
+    "fenced.faq.csv": f"```csv\n{delimited(ROWS)}```\n",
     "bare.faq.csv": delimited(ROWS[1:]),
     "german.faq.csv": delimited([["Frage", "Antwort"], *ROWS[1:]]),
     "titled.faq.csv": delimited(
@@ -100,8 +101,9 @@ def engine_of(folder, files):
 
 @pytest.mark.parametrize("name", SAVED)
 def test_every_way_of_saving_gives_the_same_bot(tmp_path, name):
-    problems = engine_of(tmp_path, {name: SAVED[name]}).lint()
-    assert [problem for problem in problems if problem.kind != "encoding"] == []
+    engine = engine_of(tmp_path, {name: SAVED[name]})
+    assert engine.brain.rule_count == len(ANSWERS)
+    assert [problem for problem in engine.lint() if problem.kind != "encoding"] == []
     bot = Bot.load(tmp_path)
     assert {question: bot.respond(question).text for question in ANSWERS} == ANSWERS
 

@@ -76,6 +76,9 @@ def _text_rows(text: str, report: Report) -> list[Row]:
     if "\0" in text.rstrip("\0"):
         raise ValueError("it is neither text nor a workbook: save it as CSV, XLSX or ODS")
     lines = text.rstrip("\0\x1a").split("\n")
+    # A table copied from a web page may come in Markdown's fence.
+    if lines[0].startswith("```"):
+        lines = ["" if re.fullmatch(r"```\w*\s*", line) else line for line in lines]
     if hint := delimited.SEPARATOR_HINT.match(lines[0]):
         del lines[0]
 
