@@ -53,6 +53,7 @@ def gather_examples(bot: BotContext, run: Run) -> list[Example]:
     # By a rule's place, the wording of the example that reaches it directly.
     wordings: dict[str, str] = {}
     targets: dict[str, str] = {}
+    drafts = bot.brain.part("faq drafts", ())
     for typed, file, line in _written_examples(bot):
         sentence = bot.normalizer.whole(typed)
         text = matchable(sentence)
@@ -75,7 +76,9 @@ def gather_examples(bot: BotContext, run: Run) -> list[Example]:
                 effect, said = outcome.form_events[0].form, ""
                 targets[text] = f"form {effect}"
             if len(outcome.rules) == 1 or outcome.rules[0].language in ("faq", "forms"):
-                wordings.setdefault(targets[text], _readable(typed))
+                # A button shows the author's words, and a drafted row's are a visitor's.
+                then = outcome.rules[0].body[-1] if outcome.rules[0].file in drafts else ""
+                wordings.setdefault(targets[text], _readable(then or typed))
         group = entries.setdefault(effect, [])
         number = group[0].entry if group else ASIDE + len(entries)
         answers[number] = said

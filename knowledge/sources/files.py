@@ -29,7 +29,10 @@ _TEXT_SUFFIXES = frozenset(("", ".txt", ".toml", ".html", ".xml", ".rdf", ".scri
 _SKIPPED_FOLDERS = frozenset(("__macosx", "__pycache__", "dinah-data", "node_modules"))
 _LAYOUT_FOLDERS = frozenset("aiml aimlif categories config sets maps knowledge".split())
 # How the workbench and the drafter sign their files.
-_SIGNATURE = re.compile("<!-- (?:dinah workbench, format|Drafted by `dinah onslaught`)")
+_SIGNATURE = re.compile(
+    "<!-- (?:dinah workbench, format|Drafted by `dinah onslaught`)"
+    "|^question.answer.then.confirmed.confidence"
+)
 # Every language asks for each file's path, and a path is slow to make.
 _path_of = lru_cache(maxsize=4096)(PurePosixPath)
 

@@ -18,6 +18,9 @@ _ADDRESS = re.compile(
 
 
 def compile_sheets(sources: list[Source], builder: BrainBuilder) -> None:
+    # Drafts hold visitors' words, so the author's rows come first.
+    sources = sorted(sources, key=lambda source: source.is_generated)
+    builder.put("faq drafts", [source.name for source in sources if source.is_generated])
     rows = [found for source in sources for found in read_sheet(source, builder)]
     # Rows with the same answer are one entry, so one of them may give the `then` for all.
     thens = {row.answer: row.then for _, row in reversed(rows) if row.then}
