@@ -9,7 +9,6 @@ END_MARKS = ".!?。？！।॥؟۔።‼⁇⁈⁉．｡။។։"
 
 _NEXT_WORD = re.compile(r" ?(\w+)(\.?)")
 _INITIALISM = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
-_URL = re.compile(r"(?i:https?://|www\.)")
 # German writes a day of the month with a full stop: "am 3. Mai".
 _MONTHS = frozenset(
     "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
@@ -49,10 +48,16 @@ class Splitter:
         return sentences
 
 
+def _holds_url(word: str) -> bool:
+    """A regular expression that ignores case takes ten times as long on a long word."""
+    folded = word.casefold()
+    return "www." in folded or "http://" in folded or "https://" in folded
+
+
 def _ends_sentence(text: str, end: re.Match[str]) -> bool:
     following = text[end.end()]
     earlier, _, word = text[max(0, end.start() - _LOOK_BACK) : end.start()].rpartition(" ")
-    if following != " " and end[1].isascii() and _URL.search(word):
+    if following != " " and end[1].isascii() and _holds_url(word):
         return False
     if end[0] == "．":
         return not (following.isdigit() and word[-1:].isdigit())
