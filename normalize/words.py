@@ -109,22 +109,38 @@ def find_words(
     """The words in normal form, and the start and end of each one's spelling."""
     words: list[str] = []
     spans: list[int] = []
-    is_latin = text.isascii() or not _BEYOND_LATIN.search(text)
-    for found in _word_finder(is_latin, symbols).finditer(text):
-        kind = found.lastindex
-        word = normal_form(found[kind])
-        if word in contractions:
-            expanded = contractions[word]
-            words += expanded
-            spans += found.span() * len(expanded)
-        elif "'" in word and kind == 3:
-            # "John's" is JOHN S, as published bots write it.
-            start = found.start(kind)
-            for part in re.split("['’ʼ]", found[kind]):
-                words.append(normal_form(part))
-                spans += start, start + len(part)
-                start += len(part) + 1
-        elif word:
-            words.append(word.replace(".", "") if kind == 2 else word)
-            spans += found.span()
+    is_ascii = text.isascii()
+    finder = _word_finder(is_ascii or not _BEYOND_LATIN.search(text), symbols)
+    start = 0
+    # No word spans a space, and most pieces between spaces are one word that needs no search.
+    for piece in text.split(" ") if is_ascii else [text]:
+        stop = start + len(piece)
+        bare = piece.removesuffix(",")
+        if is_ascii and bare.isalnum() and (word := bare.upper()) not in contractions:
+            words.append(word)
+            spans.append(start)
+            spans.append(start + len(bare))
+        elif piece:
+            for found in finder.finditer(text, start, stop):
+                _add_found(found, contractions, words, spans)
+        start = stop + 1
     return words, spans
+
+
+def _add_found(found: Any, contractions: Contractions, words: list[str], spans: list[int]) -> None:
+    kind = found.lastindex
+    word = normal_form(found[kind])
+    if word in contractions:
+        expanded = contractions[word]
+        words += expanded
+        spans += found.span() * len(expanded)
+    elif "'" in word and kind == 3:
+        # "John's" is JOHN S, as published bots write it.
+        start = found.start(kind)
+        for part in re.split("['’ʼ]", found[kind]):
+            words.append(normal_form(part))
+            spans += start, start + len(part)
+            start += len(part) + 1
+    elif word:
+        words.append(word.replace(".", "") if kind == 2 else word)
+        spans += found.span()

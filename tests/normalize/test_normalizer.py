@@ -142,6 +142,19 @@ def test_latin_text_splits_the_same_beside_another_script(text, symbols):
     assert alone == (beside[0][:-1], beside[1][:-2])
 
 
+@settings(max_examples=500)
+@given(st.text("aB1  ,.'-+$@\n", max_size=20) | TEXTS, st.booleans())
+def test_ascii_text_read_by_pieces_has_the_words_of_one_search(text, symbols):
+    alone, beside = (find_words(text + end, english.CONTRACTIONS, symbols) for end in ("", " é"))
+    assert alone == (beside[0][:-1], beside[1][:-2])
+
+
+@pytest.mark.parametrize("start", ["http://", "HTTPS://", "(Www."])
+def test_a_mark_inside_an_address_ends_no_sentence(start):
+    text = f"see {start}a.org/b?c=1.Html"
+    assert NORMALIZER.split(text) == [(text, "")]
+
+
 @given(st.text(max_size=60) | TEXTS)
 def test_every_word_has_a_spelling(text):
     for sentence in NORMALIZER.sentences(text):
