@@ -19,9 +19,9 @@ def word_spans(sentence: Sentence) -> list[int]:
 def spelled(sentence: Sentence, start: int, stop: int) -> str:
     """The client's own spelling of `words[start:stop]`."""
     text, spans = sentence.text, sentence.spans
-    if spans is None:
-        return " ".join(text.split()[start:stop])
     words = sentence.words
+    if spans is None:
+        return _plain_slice(text, words, start, stop)
     if start >= min(stop, len(words)):
         return ""
     if not spans:
@@ -39,6 +39,20 @@ def spelled(sentence: Sentence, start: int, stop: int) -> str:
         word = words[stop - 1] if words[stop - 1] == "I" else words[stop - 1].lower()
         return f"{spelled(sentence, start, stop - 1)} {word}".lstrip()
     return _balanced(text, spans[2 * start], spans[2 * stop - 1])
+
+
+def _plain_slice(text: str, words: list[str], start: int, stop: int) -> str:
+    """With one space between words, their lengths say where they are, which spares a split."""
+    first = last = length = 0
+    for number, word in enumerate(words):
+        length += len(word) + 1
+        if number < start:
+            first = length
+        if number < stop:
+            last = length - 1
+    if length == len(text) + 1:
+        return text[first:last]
+    return " ".join(text.split()[start:stop])
 
 
 _CLOSERS = {"(": ")", "[": "]", '"': '"', "“": "”", "«": "»", "「": "」"}
