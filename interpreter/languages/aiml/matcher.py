@@ -6,7 +6,21 @@ from typing import TYPE_CHECKING, Any, Final
 from ....normalize import Sentence
 from ...turn import Turn
 from .patterns import CARET, DOLLAR, SETS, SHARP, STAR, UNDERSCORE
-from .trie import AFTER_WORD, AT_END, BEFORE_WORD, CONTEXT, FORKS, RULE, Trie
+from .trie import (
+    AFTER_WORD,
+    BEFORE_WORD,
+    CONTEXT,
+    FORKS,
+    HAS_CARET,
+    HAS_CONTEXT,
+    HAS_DOLLAR,
+    HAS_SETS,
+    HAS_SHARP,
+    HAS_STAR,
+    HAS_UNDERSCORE,
+    RULE,
+    Trie,
+)
 
 if TYPE_CHECKING:
     from .rules import AimlRules
@@ -20,7 +34,8 @@ class Match:
     """The search through one sentence, and afterwards what the rule's template runs in."""
 
     # By a wildcard's node: the word from which on it is known to fail. By a set's node and a
-    # word: that it fails there. This keeps the search to nodes times words.
+    # word: that it fails there. This keeps the search to nodes times words. None until the
+    # search is behind a wildcard or a set, since only there can a node be reached twice.
     failed: dict[Any, int] | None = None
     following: "Match | None" = None
     variables: dict[str, str] | None = None
@@ -49,6 +64,7 @@ class Match:
             aiml, turn = self.aiml, self.turn
             sentence = aiml.that(turn) if self.level == INPUT else aiml.topic(turn)
             self.following = Match(aiml, turn, sentence, sentence.words, self.level + 1)
+            self.following.failed = {}
         return self.following
 
 
@@ -56,19 +72,19 @@ def walk(node: Trie, at: int, match: Match) -> Any:
     """The first rule that matches the words from `at` on, or None."""
     words = match.words
     end = len(words)
-    # Where to come back to if the words lead nowhere: a node, its place, and the one before.
+    # Where to come back to if the words lead nowhere: a node, its forks, its place, and the one
+    # before.
     passed: Any = None
     while True:
-        if FORKS in node:
-            forks: int = node[FORKS]
-            if forks & BEFORE_WORD and (found := _before_word(node, at, match)):
-                return found
-            if forks & AFTER_WORD:
-                passed = node, at, passed
+        forks: int = node.get(FORKS, 0)
+        if forks & BEFORE_WORD and (found := _before_word(node, forks, at, match)):
+            return found
+        if forks & AFTER_WORD:
+            passed = node, forks, at, passed
         if at == end:
             if RULE in node:
                 return node[RULE]
-            if CONTEXT in node and (found := _in_context(node[CONTEXT], match)):
+            if forks & HAS_CONTEXT and (found := _in_context(node[CONTEXT], match)):
                 return found
             break
         word = words[at]
@@ -81,27 +97,27 @@ def walk(node: Trie, at: int, match: Match) -> Any:
         at += 1
 
     while passed:
-        node, at, passed = passed
-        if SETS in node and at < end and (found := _sets(node[SETS], at, match)):
+        node, forks, at, passed = passed
+        if forks & HAS_SETS and at < end and (found := _sets(node[SETS], at, match)):
             return found
-        if CARET in node and (found := _wildcard(node[CARET], at, at, match)):
+        if forks & HAS_CARET and (found := _wildcard(node[CARET], at, at, match)):
             return found
-        if STAR in node and at < end and (found := _wildcard(node[STAR], at, at + 1, match)):
+        if forks & HAS_STAR and at < end and (found := _wildcard(node[STAR], at, at + 1, match)):
             return found
     return None
 
 
-def _before_word(node: Trie, at: int, match: Match) -> Any:
+def _before_word(node: Trie, forks: int, at: int, match: Match) -> Any:
     has_word = at < len(match.words)
-    if DOLLAR in node and has_word:
+    if forks & HAS_DOLLAR and has_word:
         child = node[DOLLAR].get(match.words[at])
         if child and (found := walk(child, at + 1, match)):
             return found
-    if SHARP in node and (found := _wildcard(node[SHARP], at, at, match)):
+    if forks & HAS_SHARP and (found := _wildcard(node[SHARP], at, at, match)):
         return found
-    return (
-        _wildcard(node[UNDERSCORE], at, at + 1, match) if UNDERSCORE in node and has_word else None
-    )
+    if forks & HAS_UNDERSCORE and has_word:
+        return _wildcard(node[UNDERSCORE], at, at + 1, match)
+    return None
 
 
 def _in_context(node: Trie, match: Match) -> Any:
@@ -121,11 +137,8 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
         match.spans.append((start, end))
         return node[RULE]
     stop = end + 1
-    # Only behind another wildcard or a set can a node be reached twice.
-    if start:
-        failed = match.failed
-        if failed is None:
-            failed = match.failed = {}
+    failed = match.failed
+    if start and failed is not None:
         stop = failed.get(id(node), stop)
         if first >= stop:
             return None
@@ -134,10 +147,11 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
     turn.steps -= 1 + (stop - first >> 2)
     if turn.steps < 0:
         turn.spend(0)
-    if FORKS in node and node[FORKS] != AT_END:
+    forks: int = node.get(FORKS, 0)
+    if forks & (BEFORE_WORD | AFTER_WORD):
         turn.spend(2 * (stop - first))
         for at in range(first, stop):
-            if found := walk(node, at, match):
+            if found := _walk_behind(node, at, match):
                 match.spans.append((start, at))
                 return found
         return None
@@ -151,16 +165,22 @@ def _wildcard(node: Trie, start: int, first: int, match: Match) -> Any:
                 branch = node[word] = loads(branch)
             child: Trie = branch
             if FORKS in child or (words[after] if after < end else RULE) in child:
-                if found := walk(child, after, match):
+                if found := _walk_behind(child, after, match):
                     match.spans.append((start, after - 1))
                     return found
                 turn.steps -= 2
     if stop <= end:
         return None
-    found = _in_context(node[CONTEXT], match) if CONTEXT in node else node.get(RULE)
+    found = _in_context(node[CONTEXT], match) if forks & HAS_CONTEXT else node.get(RULE)
     if found:
         match.spans.append((start, end))
     return found
+
+
+def _walk_behind(node: Trie, at: int, match: Match) -> Any:
+    if match.failed is None:
+        match.failed = {}
+    return walk(node, at, match)
 
 
 def _sets(nodes: Trie, start: int, match: Match) -> Any:

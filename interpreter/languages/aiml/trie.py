@@ -25,13 +25,23 @@ CONTEXT: Final = "_context"
 RULE: Final = "_rule"
 # Which kinds of branch a node has beside words, as a sum of these. Absent if it has none.
 FORKS: Final = "_forks"
-BEFORE_WORD: Final = 1
-AFTER_WORD: Final = 2
-AT_END: Final = 4
+HAS_DOLLAR: Final = 1
+HAS_SHARP: Final = 2
+HAS_UNDERSCORE: Final = 4
+HAS_SETS: Final = 8
+HAS_CARET: Final = 16
+HAS_STAR: Final = 32
+HAS_CONTEXT: Final = 64
+BEFORE_WORD: Final = HAS_DOLLAR | HAS_SHARP | HAS_UNDERSCORE
+AFTER_WORD: Final = HAS_SETS | HAS_CARET | HAS_STAR
 _FORK_OF = {
-    **dict.fromkeys((DOLLAR, SHARP, UNDERSCORE), BEFORE_WORD),
-    **dict.fromkeys((SETS, CARET, STAR), AFTER_WORD),
-    CONTEXT: AT_END,
+    DOLLAR: HAS_DOLLAR,
+    SHARP: HAS_SHARP,
+    UNDERSCORE: HAS_UNDERSCORE,
+    SETS: HAS_SETS,
+    CARET: HAS_CARET,
+    STAR: HAS_STAR,
+    CONTEXT: HAS_CONTEXT,
 }
 # At the root: the trie of the patterns that hold symbols.
 SYMBOLIC: Final = "_symbolic"
