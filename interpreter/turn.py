@@ -335,7 +335,9 @@ class Turn:
     def _find_circle(self, sentence: Sentence) -> None:
         """The reductions since this sentence was last reduced, from the rule first reached."""
         under_way = [each for each in (self.pending or {}).values() if each[1] < len(self.fired)]
-        if starts := [at for at, each in enumerate(under_way) if each[0].key == sentence.key]:
+        # A runaway's sentences are long, and making a key of each would be slow.
+        alike = [at for at, each in enumerate(under_way) if each[0].words == sentence.words]
+        if starts := [at for at in alike if under_way[at][0].key == sentence.key]:
             circle = [(said, self.fired[at]) for said, at in under_way[starts[-1] :]]
             self.circle = sorted(circle, key=lambda step: self.fired.index(step[1]))
 
