@@ -46,7 +46,8 @@ class Normalizer:
         """The last of `sentences` that has words, without the work of reading the others."""
         if self._substitutions is not None:
             text = self.substitute(text)
-        sentence = self._simple_sentence(*self._splitter.guess_last(text))
+        last, mark = self._splitter.guess_last(tidy(text) if "\n" in text else text)
+        sentence = self._simple_sentence(last, mark)
         if sentence is not None and sentence.words:
             return sentence
         for part in reversed(self.split(text)):
