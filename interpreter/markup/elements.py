@@ -10,10 +10,10 @@ from .tags import (
     FIELD,
     HIDDEN_HTML,
     OPEN,
-    RESTORE_SPACE,
     TAG,
     VOID_HTML,
     collapse,
+    restore_space,
 )
 
 # Reductions can nest markup without end. Tags deeper than this are left out.
@@ -57,8 +57,12 @@ def parse(text: str) -> Content:
 
 def text_of(content: Content, spell_media: Callable[[Element], str | None] | None = None) -> str:
     """`spell_media` gives the text of a rich media element, or None to use its content."""
-    text = _EDGES.sub("\n", _flatten(content, spell_media))
-    return collapse(_BREAKS.sub("\n", text)).translate(RESTORE_SPACE)
+    text = _flatten(content, spell_media)
+    if EDGE in text:
+        text = _EDGES.sub("\n", text)
+    if " \n" in text or "\n " in text:
+        text = _BREAKS.sub("\n", text)
+    return restore_space(collapse(text))
 
 
 def _flatten(content: Content, spell_media: Callable[[Element], str | None] | None) -> str:

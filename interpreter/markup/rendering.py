@@ -6,7 +6,7 @@ from html import escape
 from ..reply import Reply
 from .elements import Content, Element, parse, text_of
 from .media import LISTS, Media, leave_out, read_actions, read_media, safe_url, spell_out
-from .tags import ALLOWED_HTML, HIDDEN_HTML, RESTORE_SPACE, VOID_HTML, collapse, has_markup
+from .tags import ALLOWED_HTML, HIDDEN_HTML, VOID_HTML, collapse, has_markup, restore_space
 
 _WORDS = re.compile(r".*", re.DOTALL)
 _NUMBER = re.compile(r"\d{1,4}")
@@ -33,7 +33,7 @@ def render_reply(reply: Reply) -> str:
     )
     reply.actions += read_actions(content)
     html = collapse(_html(content, reply.media))
-    reply.html = html.translate(RESTORE_SPACE) if "<" in html else None
+    reply.html = restore_space(html) if "<" in html else None
     return text_of(content, leave_out) if reply.media else reply.text
 
 
@@ -78,7 +78,7 @@ def _media(element: Element) -> Media | None:
 def _item(element: Element) -> Media:
     """Like a reply, it has `html` if its text and then its media would not show it as written."""
     media: list[Media] = []
-    html = collapse(_html(element.children, media)).translate(RESTORE_SPACE)
+    html = restore_space(collapse(_html(element.children, media)))
     item: Media = {"text": text_of(element.children, _words_in_item), "media": media}
     if not _TEXT_THEN_MEDIA.fullmatch(html) or any(each["type"] == "link" for each in media):
         item["html"] = html

@@ -18,7 +18,7 @@ FIELD: Final = "\ufdd2"
 END: Final = "\ufdd3"
 # White space that `xml:space="preserve"` keeps from being collapsed.
 KEEP_SPACE = str.maketrans(" \n\t", "\ufdd4\ufdd5\ufdd6")
-RESTORE_SPACE = {kept: original for original, kept in KEEP_SPACE.items()}
+_RESTORE_SPACE = {kept: original for original, kept in KEEP_SPACE.items()}
 
 TAG = re.compile(f"([{OPEN}{CLOSE}][^{END}]*{END})")
 has_markup = re.compile("[\ufdd0-\ufdd6]").search
@@ -48,6 +48,10 @@ def closing(name: str) -> str:
 
 def collapse(text: str) -> str:
     return (_SPACES.sub(" ", text) if "  " in text else text).strip()
+
+
+def restore_space(text: str) -> str:
+    return text if text.isascii() else text.translate(_RESTORE_SPACE)
 
 
 def map_text(text: str, change: Callable[[str], str]) -> str:
