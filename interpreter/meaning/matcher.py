@@ -34,6 +34,8 @@ _LEAST_LIKENESS = 0.3
 # An entry is still offered at this much of the bar, this alike, and this share of the best score.
 _OFFERED_SCORE, _OFFERED_LIKENESS, _OFFERED_SHARE = 0.65, 0.25, 0.3
 _MOST_OFFERED = 3
+# An aside less alike than this hides no offer, as "goodbye" would for "can I leave my car".
+_ASIDE_LIKENESS = 0.45
 _CALIBRATION_EXAMPLES = 400
 # Few entries say little about their own scores, so a usual score counts as this many more.
 _PRIOR_ENTRIES = 5
@@ -80,7 +82,8 @@ class Matcher:
         vector = embed(self.encoder, text) if self.encoder else None
         with _one_thread():
             ranked = self._rank(self._likeness(text, vector))
-        best = ranked[0]
+        serious = (r for r in ranked if r.example.entry != ASIDE or r.likeness >= _ASIDE_LIKENESS)
+        best = next(serious, ranked[0])
         if best.example.entry <= ASIDE:
             return Verdict([], best.example.entry == ASIDE and best.likeness >= 2 * _LEAST_LIKENESS)
         if best.score < _OFFERED_SCORE * self.bar or best.likeness < _OFFERED_LIKENESS:

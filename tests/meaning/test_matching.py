@@ -197,3 +197,9 @@ def test_rules_that_deflect_apologise_once(tmp_path):
 def test_a_second_question_that_has_no_answer_is_not_passed_over(desk):
     reply = desk.respond("Is there internet? What is the capital of Peru?")
     assert (reply.responses, reply.fallback) == ([WIFI, "I have no answer for that."], True)
+
+
+def test_an_aside_that_is_only_loosely_alike_hides_no_offer(tmp_path):
+    bot = sheet_bot(tmp_path, "question,answer\nIs parking available?,Outside.\nHours?,Nine.\n")
+    assert bot.respond("Where can I leave my car?").suggestions == ["Is parking available?"]
+    assert bot.respond("Goodbye").suggestions == []
