@@ -86,6 +86,9 @@ def build() -> bool:
             flags = ["--no-deps", "--ignore-installed", "--no-warn-script-location"]
             command = [*PIP, *flags, "--prefix", prefix, "--editable", "."]
             subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=2)
+        # Left out of the installation to save time, and Python may be told never to write it.
+        bytecode = [str(PYTHON), "-W", "ignore", "-m", "compileall", "-qq", str(VENV)]
+        subprocess.run(bytecode, stdin=subprocess.DEVNULL, stdout=2)
         attempt.touch()
     return native()[0]
 
