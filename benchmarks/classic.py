@@ -13,7 +13,6 @@ import common
 from dinah.interpreter.engine import Engine
 from dinah.interpreter.languages.classic.patterns import PatternSet
 from dinah.interpreter.request import TurnRequest
-from dinah.interpreter.turn import Turn
 from dinah.knowledge.clients.records import ClientRecord
 
 PATTERNS = 2500
@@ -59,7 +58,8 @@ def compare(folder: Path, inputs: list[str]) -> None:
     searches = [re.compile(pattern).search for pattern in best_first]
     pattern_set = PatternSet(best_first)
     record = ClientRecord()
-    turn = Turn(engine, record, "", "", [], 0, "", "", None, None, 10**12)
+    turn = engine.blank_turn()
+    turn.steps = 10**12
 
     def loop(text: str) -> int | None:
         """At its best: compiled beforehand, in order of preference, stopping at the first."""
