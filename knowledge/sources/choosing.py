@@ -10,7 +10,7 @@ from ..errors import BotError
 from .encoding import DEFAULT_FALLBACK, decode
 from .files import BotFiles, Source
 from .problems import Problem
-from .settings import SETTINGS_FILE, BotSettings, read_settings
+from .settings import SETTINGS_FILE, BotSettings, settings_of, settings_text
 from .side_files import table_kind
 from .xml_settings import XmlSettings
 
@@ -58,12 +58,8 @@ def choose_files(files: BotFiles) -> Choice:
 
 def _settings(files: BotFiles) -> BotSettings:
     """Parsed only if they bear on the choice, since loading a cached bot does not need them."""
-    for source in files.sources:
-        if source.name.lower() == SETTINGS_FILE and re.search(
-            "files|encoding", decode(source.data)
-        ):
-            return read_settings(*source)
-    return BotSettings()
+    bears_on_choice = re.search("files|encoding", settings_text(files))
+    return settings_of(files) if bears_on_choice else BotSettings()
 
 
 def _by_setting(choice: Choice, globs: list[str]) -> Choice:

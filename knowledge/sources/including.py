@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BotError
-from .encoding import decode
 from .files import BotFiles
 from .problems import Problem, did_you_mean
-from .settings import SETTINGS_FILE, line_of, settings_of
+from .settings import SETTINGS_FILE, line_of, settings_of, settings_text
 
 # The kinds of warning that say which of two rules wins.
 _CLASHES = ("duplicate", "unreachable", "never fires")
@@ -25,7 +24,7 @@ class Included(NamedTuple):
 def included_folders(bot: BotFiles, read: Callable[[Path], BotFiles]) -> list[Included]:
     """Highest rank first: a folder outranks what it includes, and what is listed after it."""
     # Loading a cached bot does not otherwise need its settings parsed.
-    if "include" not in _settings_text(bot):
+    if "include" not in settings_text(bot):
         return []
     root = bot.location.resolve()
     lowest_first: dict[Path, Included] = {}
@@ -36,7 +35,7 @@ def included_folders(bot: BotFiles, read: Callable[[Path], BotFiles]) -> list[In
         for name in reversed(settings_of(files, prefix).include):
             folder = Path(os.path.realpath(here / name.replace("\\", "/").replace("\0", "")))
             if fault := _fault(name, folder, trail):
-                line = line_of(_settings_text(files), "include")
+                line = line_of(settings_text(files), "include")
                 raise BotError(f"{prefix}{SETTINGS_FILE}:{line}: `include` {fault}")
             if folder not in lowest_first:
                 lowest_first[folder] = visit(read(folder), [*trail, folder])
@@ -44,10 +43,6 @@ def included_folders(bot: BotFiles, read: Callable[[Path], BotFiles]) -> list[In
 
     visit(bot, [root])
     return list(reversed(lowest_first.values()))
-
-
-def _settings_text(files: BotFiles) -> str:
-    return next((decode(s.data) for s in files.sources if s.name.lower() == SETTINGS_FILE), "")
 
 
 def _fault(name: str, folder: Path, trail: list[Path]) -> str | None:

@@ -112,6 +112,10 @@ def read_settings(file: str, data: bytes) -> BotSettings:
     return settings
 
 
+def settings_text(files: BotFiles) -> str:
+    return next((decode(s.data) for s in files.sources if s.name.lower() == SETTINGS_FILE), "")
+
+
 def settings_of(files: BotFiles, prefix: str = "") -> BotSettings:
     found = [source for source in files.sources if source.name.lower() == SETTINGS_FILE]
     return read_settings(prefix + found[0].name, found[0].data) if found else BotSettings()
